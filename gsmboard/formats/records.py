@@ -1,0 +1,58 @@
+"""What readers take and give: files in, plain records out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+Settings = dict[str, str | int | float | bool]
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is held in memory."""
+
+    name: str
+    data: bytes
+
+
+@dataclass(slots=True)
+class Record:
+    """One response to one question, as its file gave it."""
+
+    question: str  # May be wrapped in a prompt.
+    response: str | None = None  # "" is an empty reply; None is a row that has only a verdict.
+    perturbation: str | None = None  # Canonical: "seed" or a perturbation's name.
+    seed_question: str | None = None
+    gold: str | None = None  # The final answer alone; "None" for an unanswerable item; None when not given.
+    correct: bool | None = None
+    model: str | None = None
+    prompt: str | None = None  # A technique's name, such as "cot"; never the text that was sent.
+    # The place in a list of samples, or the epoch, from 0. Equal responses at different places are not repeats.
+    sample: int = 0
+    # Set on a variant and its seed where a file has one pair a row and gives one seed different results in
+    # different rows. The variant then pairs only with the seed record that has the same tag.
+    pair_tag: str | None = None
+    reward: float | None = None
+    step_rewards: list[float] | None = None
+    first_error_step: int | None = None
+    finish_reason: str | None = None  # "length" for every way of saying that the token limit was hit.
+    tokens: int | None = None
+    settings: Settings | None = None
+    line: int | None = None
+
+
+@dataclass
+class ResultsFile:
+    """The records of one file, and what its reader has to say about them."""
+
+    name: str
+    sha256: str
+    format: str
+    records: list[Record]
+    rows: int  # Rows in the file; one row may give several records, or none.
+    folder: str | None = None  # The name of the folder or archive that held it, when that was what the user gave.
+    separate: bool = False  # A whole evaluation, such as an Inspect log: not to be pooled with a rerun of it.
+    has_text: bool = True  # False when questions are placeholders, which no benchmark can match.
+    columns: dict[str, str] = field(default_factory=dict)  # Role -> the column that was used for it.
+    header: list[str] = field(default_factory=list)  # Every column of a plain table, for choosing others.
+    left_out: Counter[str] = field(default_factory=Counter)  # Reason -> rows.
+    notes: list[str] = field(default_factory=list)
