@@ -1,0 +1,70 @@
+"""Golds, and whether a finding matches one."""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from gsmboard.grading.numerals import MAX_NUMERAL_LENGTH, canonical, decimal_places, numerals
+from gsmboard.grading.verdict import Finding, Verdict
+
+_GOLD_DECORATION = re.compile(r"\\?[$€£¥₹]|\\(?=%)|^\+|\.$")
+_MIN_ROUNDED_PLACES = 2
+
+
+class Gold(NamedTuple):
+    value: Fraction | None
+    """None for an unanswerable item."""
+    is_fraction: bool = False
+    """Written as a fraction, so known to be exact: 0.25 may be a rounding, and 1/4 is not."""
+
+
+def read_gold(gold: str | float) -> Gold:
+    text = str(gold).strip()
+    if len(text) <= MAX_NUMERAL_LENGTH:
+        if text.isdecimal():
+            return Gold(Fraction(int(text)))
+        if gold is not None and text.lower() == "none":
+            return Gold(None)
+        text = _GOLD_DECORATION.sub("", text).strip()
+        number = next(numerals(text), None)
+        if number and number.value is not None and (number.start, number.end) == (0, len(text)):
+            # A value too long to be read back from its canonical text is no usable gold.
+            if len(canonical(number.value)) < MAX_NUMERAL_LENGTH:
+                return Gold(number.value, "/" in text or "frac" in text)
+    raise ValueError(f'A gold must be a number or the text "None", not {repr(gold)[:60]}.')
+
+
+def canonical_gold(text: str) -> str | None:
+    """The gold in the form that is stored, or None if it is neither a number nor "None"."""
+    try:
+        value, is_fraction = read_gold(text)
+    except ValueError:
+        return None
+    return "None" if value is None else str(value) if is_fraction else canonical(value)
+
+
+def compare(finding: Finding, gold: Gold) -> Verdict:
+    value = finding.value
+    if value is None:
+        correct = gold.value is None and finding.outcome == "abstained"
+        return Verdict(correct, None, finding.outcome, finding.span, finding.rule)
+    correct = _matches(value, gold) or (finding.percent and _matches(value / 100, gold))
+    return Verdict(correct, canonical(value), finding.outcome, finding.span, finding.rule)
+
+
+def _matches(value: Fraction, gold: Gold) -> bool:
+    if gold.value is None:
+        return False
+    if value == gold.value:
+        return True
+    gold_places = decimal_places(gold.value)
+    if gold_places is None:
+        places = decimal_places(value)
+        return bool(places) and _rounded(gold.value, max(places or 0, _MIN_ROUNDED_PLACES)) == value
+    return not gold.is_fraction and gold_places >= _MIN_ROUNDED_PLACES and _rounded(value, gold_places) == gold.value
+
+
+def _rounded(value: Fraction, places: int) -> Fraction:
+    """Halves round away from zero, as they do in school."""
+    magnitude = Fraction(int(abs(value) * 10**places + Fraction(1, 2)), 10**places)
+    return -magnitude if value < 0 else magnitude

@@ -1,0 +1,116 @@
+"""Numbers as people write them, read as exact fractions."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+from unicodedata import numeric
+
+# Longer numerals are noise, and converting them takes more than linear time.
+MAX_NUMERAL_LENGTH = 120
+MAX_EXPONENT = 100
+
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+
+_DECIMAL = r"""(?:
+      \d{1,3}(?:(?:,|\{,\}|,\\!|\\,|\\\ |[\u00a0\u2009\u202f])\d{3}(?!\d))++(?:\.\d++)?
+    | \d{1,2}(?:,\d\d)++,\d{3}(?!\d)
+    | \d{1,3}(?:\ 000(?!\d))++
+    | \d++(?:\.\d++)?
+    | (?<![\w.])\.\d++
+)"""
+_NUMERAL = re.compile(
+    rf"""
+    (?=[-−–\d.\\¼-¾⅐-⅞])
+    (?P<sign>(?<![\w)%}}-])[-−–](?:\ ?[$€£¥₹]\ ?)?)?
+    (?:
+        (?:(?P<whole>\d++)\ {{0,3}})?
+        (?: \\[dtc]?frac\ ?(?:\{{\ *+(?P<top>-?{_DECIMAL})\ *+\}}|(?P<top_digit>\d))
+                        \ ?(?:\{{\ *+(?P<bottom>{_DECIMAL})\ *+\}}|(?P<bottom_digit>\d))
+          | (?P<glyph>[¼-¾⅐-⅞]) )
+      | (?P<units>\d++)(?:\ |\ and\ )(?P<part>\d{{1,2}})/(?P<of>\d{{1,3}})(?!\d|\.\d)
+      | (?P<decimal>{_DECIMAL})
+        (?: (?:[/⁄]|\ /\ )(?P<divisor>{_DECIMAL})
+          | (?:e|\ *+[*×x]\ *+10\^\{{?)(?P<exponent>[-+]?\d++)\}}?
+          | (?:\.|(?<=\.\d)|(?<=\.\d\d))\\(?:overline|bar)\{{(?P<repeating>\d++)\}} )?
+    )
+    (?: \ {{0,12}}+(?: (?P<percent>%|per\ ?cent\b) | (?P<scale>{"|".join(SCALES)})\b ) | (?P<thousands>k\b) )?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_SEPARATORS = re.compile(r"[^-\d.]")
+
+
+class Numeral(NamedTuple):
+    """A number in a text. Its value is None when it has none that we can hold, as in 1/0."""
+
+    value: Fraction | None
+    start: int
+    end: int
+    percent: bool = False
+
+
+def numerals(text: str) -> Iterator[Numeral]:
+    """Each number written in digits, left to right."""
+    for match in _NUMERAL.finditer(text):
+        start, end = match.span()
+        if match.lastgroup == "decimal" and end - start < MAX_NUMERAL_LENGTH and match[0].isdecimal():
+            yield Numeral(Fraction(int(match[0])), start, end)
+        else:
+            yield Numeral(_value(match), start, end, match["percent"] is not None)
+
+
+def _value(match: re.Match[str]) -> Fraction | None:
+    if len(match[0]) > MAX_NUMERAL_LENGTH or abs(int(match["exponent"] or 0)) > MAX_EXPONENT:
+        return None
+    try:
+        value = _magnitude(match)
+    except ZeroDivisionError:
+        return None
+    if match["scale"]:
+        value *= SCALES.get(match["scale"].casefold(), 1)
+    elif match["thousands"]:
+        value *= 1000
+    return -value if match["sign"] else value
+
+
+def _magnitude(match: re.Match[str]) -> Fraction:
+    if decimal := match["decimal"]:
+        value = _decimal(decimal)
+        if match["divisor"]:
+            return value / _decimal(match["divisor"])
+        if match["exponent"]:
+            return value * Fraction(10) ** int(match["exponent"])
+        if digits := match["repeating"]:
+            return value + Fraction(int(digits), (10 ** len(digits) - 1) * 10 ** len(decimal.partition(".")[2]))
+        return value
+    if match["units"]:
+        return int(match["units"]) + Fraction(int(match["part"]), int(match["of"]))
+    whole = int(match["whole"] or 0)
+    if match["glyph"]:
+        return whole + Fraction(numeric(match["glyph"])).limit_denominator(10)
+    return whole + _decimal(match["top"] or match["top_digit"]) / _decimal(match["bottom"] or match["bottom_digit"])
+
+
+def _decimal(text: str) -> Fraction:
+    whole, _, decimals = _SEPARATORS.sub("", text).partition(".")
+    return Fraction(int(whole + decimals), 10 ** len(decimals))
+
+
+def decimal_places(value: Fraction) -> int | None:
+    """How many decimals write the value exactly; None when they never end."""
+    rest, twos, fives = value.denominator, 0, 0
+    while rest % 2 == 0:
+        rest, twos = rest // 2, twos + 1
+    while rest % 5 == 0:
+        rest, fives = rest // 5, fives + 1
+    return max(twos, fives) if rest == 1 else None
+
+
+def canonical(value: Fraction) -> str:
+    """The one text for a value: "18", "3.5" or "13/3"."""
+    places = decimal_places(value)
+    if not places:
+        return str(value)
+    digits = str(abs(value.numerator) * 10**places // value.denominator).zfill(places + 1)
+    return f"{'-' if value < 0 else ''}{digits[:-places]}.{digits[-places:]}"

@@ -1,0 +1,34 @@
+"""What grading finds in a response, and what it concludes."""
+
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+Outcome = Literal["answered", "noticed_but_guessed", "abstained", "no_answer"]
+Span = tuple[int, int]
+
+
+class Verdict(NamedTuple):
+    """One response, judged against one gold."""
+
+    correct: bool
+    answer: str | None
+    """The committed value as canonical text ("18", "3.5", "13/3"), so equal values have equal text."""
+    outcome: Outcome
+    span: Span | None
+    """Where the answer, or the abstention, stands in the original response."""
+    rule: str
+    """The rule that found the answer, or the reason why there is none."""
+
+
+class Finding(NamedTuple):
+    """What a response commits to, read without knowing the gold."""
+
+    outcome: Outcome
+    rule: str
+    span: Span | None = None
+    value: Fraction | None = None
+    percent: bool = False
+
+
+def no_answer(reason: str) -> Finding:
+    return Finding("no_answer", reason)
