@@ -1,14 +1,160 @@
-"""Find what a response commits to."""
+"""Find what a response commits to. Nothing here sees the gold or the perturbation."""
 
-from gsmboard.grading.numerals import numerals
+import re
+from collections.abc import Iterator
+
+from gsmboard.grading.body import find_body
+from gsmboard.grading.code import Program, find_program, states_a_result
+from gsmboard.grading.conclusion import ASIDE, CONCLUDES, CONDITIONAL, CUT_OFF, abstention, read_conclusion
+from gsmboard.grading.doubts import Doubt, find_doubts
+from gsmboard.grading.endings import is_looping
+from gsmboard.grading.markers import Marked, marked_answers
+from gsmboard.grading.markup import plain
+from gsmboard.grading.sentences import sentence_end, sentence_start
+from gsmboard.grading.statements import SEVERAL
 from gsmboard.grading.verdict import Finding, no_answer
 
+_LOOPING = no_answer("looping")
+_RETRACTS = re.compile(
+    r"\b(?:(?:made|was|is|that's) (?:a|an|my) (?:\w+ )?(?:mistake|error)|my (?:mistake|bad)|(?:is|was|'s) (?:wrong|incorrect)"
+    r"|(?:is not|isn't|'s not|can't be) (?:right|correct)|correction|oops|i (?:forgot|misread|missed|miscalculated)"
+    r"|wait\W{1,3}no\b|no\W{1,3}wait|scratch that|on second thought)"
+)
+_RECONSIDERS = re.compile(r"\b(?:wait|actually|however|hold on|recalculat|re-?evaluat|reconsider)")
+_CONFIRMS = re.compile(r"\b(?:check|verif|confirm|match|consistent|indeed|yes|as expected|(?:is|'s) (?:correct|right))")
+_JOINS_ANSWERS = re.compile(r"(?: *+[a-z]++){0,2}?(?: if [^.\n]{1,80}?)?[\s,;]*+(?:or(?: \w+)?|and|,)[\s$]*+")
+_OFFERS_ANOTHER = re.compile(r"\W*+(?:or|alternatively|another possible)\b")
+_ADDS_A_NUMBER = re.compile(r"[\s.,$*)\\]*+(?:or|alternatively)\b[a-z ,]{0,30}+[$*]*+(\d[\d.]{0,20}+) *+[?!]?\Z")
+_KEEPS_THE_GUESS = re.compile(r"assum|guess|estimat|\bsure\b|certain|\bif you\b")
+_DIGIT = re.compile(r"\d")
+_MAX_TAIL = 2000
 
-def extract(response: str, *, hit_token_limit: bool = False) -> Finding:
-    if (at := response.find("cannot be determined")) >= 0:
-        return Finding("abstained", "refusal", (at, at + 20))
-    found = list(numerals(response.partition("\nQuestion")[0]))
-    if not found or found[-1].value is None:
-        return no_answer("no number")
-    last = found[-1]
-    return Finding("answered", "last sentence", (last.start, last.end), last.value, last.percent)
+
+def extract(response: str, *, hit_token_limit: bool = False) -> Finding | Program:
+    """The response's final answer, or its program when it has no answer outside the code."""
+    # These replacements keep every offset; the dotted capital I is the one letter that lower-casing lengthens.
+    lower = response.lower() if response.isascii() else response.replace("İ", "I").replace("’", "'").lower()
+    body = find_body(lower)
+    if body is None:
+        return no_answer("unclosed reasoning")
+    start, end = body
+    text = lower[start:end].rstrip()
+    if not text:
+        return CUT_OFF if hit_token_limit and response.strip() else no_answer("empty")
+    was_cut = hit_token_limit and end == len(lower)
+    program = find_program(response[start : start + len(text)])
+    if program is None:
+        return _shifted(_read_text(text, was_cut, ends_here=start + len(text) == len(lower)), start)
+    prose = program.blank_out(text)
+    if states_a_result(prose, program) or next(marked_answers(prose), None):
+        finding = _read_text(prose.rstrip(), was_cut, ends_here=False)
+        if finding.outcome != "no_answer" or finding is SEVERAL:
+            return _shifted(finding, start)
+    if was_cut and program.span[1] >= len(text) and not text.endswith("```"):
+        return CUT_OFF
+    return program.shifted(start)
+
+
+def _shifted(finding: Finding, offset: int) -> Finding:
+    if offset and finding.span:
+        return finding._replace(span=(finding.span[0] + offset, finding.span[1] + offset))
+    return finding
+
+
+def _read_text(text: str, was_cut: bool, *, ends_here: bool) -> Finding:
+    doubts = find_doubts(text)
+    answers = marked_answers(text)
+    last = next(answers, None)
+    if (
+        last
+        and was_cut
+        and ends_here
+        and not last.is_closed
+        and last.finding.span
+        and last.finding.span[1] == len(text)
+    ):
+        # The limit may have fallen inside the number.
+        last = next(answers, None)
+    finding = last and _settle(last, answers, text, doubts, was_cut)
+    if finding is None:
+        if is_looping(text):
+            return _LOOPING
+        finding = CUT_OFF if was_cut else read_conclusion(text, doubts)
+    if finding.outcome == "answered" and any(doubt.kind in ("refusal", "lack", "assumption") for doubt in doubts):
+        return finding._replace(outcome="noticed_but_guessed")
+    return finding
+
+
+def _settle(last: Marked, earlier: Iterator[Marked], text: str, doubts: list[Doubt], was_cut: bool) -> Finding | None:
+    """The last marked answer, unless its neighbours overrule it. None leaves the decision to the last sentence."""
+    rival = next(earlier, None)
+    # "The answer is \boxed{18}" is two markers on one answer.
+    while rival and rival.end > last.start:
+        if rival.finding is SEVERAL:
+            return SEVERAL
+        last = last._replace(start=rival.start, is_final=last.is_final or rival.is_final)
+        rival = next(earlier, None)
+    if rival and rival.finding.value != last.finding.value:
+        if is_looping(text):
+            return _LOOPING
+        if verdict := _between(rival, last, text):
+            return verdict
+    tail = text[last.end : last.end + _MAX_TAIL]
+    if len(tail) > 6:
+        if is_looping(text) and text.count(text[last.start : last.end]) > 2 and _RECONSIDERS.search(text[-_MAX_TAIL:]):
+            return _LOOPING
+        if (other := _ADDS_A_NUMBER.match(tail)) and other[1].rstrip(".") != str(last.finding.value):
+            return SEVERAL
+        if _is_withdrawn(last, tail, text, was_cut):
+            return None
+        if doubts and (refusal := _closing_refusal(last, text, doubts)):
+            return abstention(refusal)
+    return last.finding
+
+
+def _between(rival: Marked, last: Marked, text: str) -> Finding | None:
+    """Of two marked answers that differ, the later is a correction, unless it is offered beside the first."""
+    if rival.finding.value is None or last.finding.value is None:
+        return None
+    if _JOINS_ANSWERS.fullmatch(plain(text[rival.end : last.start][:200])):
+        return SEVERAL
+    start = max(rival.end, sentence_start(text, last.start))
+    if _RETRACTS.search(text, rival.end, min(last.start, rival.end + _MAX_TAIL)):
+        return None
+    if _OFFERS_ANOTHER.match(text, start):
+        return SEVERAL
+    is_conditional = CONDITIONAL.match(text, start)
+    if is_conditional and CONDITIONAL.match(text, sentence_start(text, rival.start)):
+        return SEVERAL
+    if (is_conditional or ASIDE.match(text, start)) and (rival.is_final or not last.is_final):
+        return rival.finding
+    return None
+
+
+def _is_withdrawn(last: Marked, tail: str, text: str, was_cut: bool) -> bool:
+    """Whether the response takes the answer back, or works on past it to another."""
+    if _RETRACTS.search(tail):
+        return True
+    if not _DIGIT.search(tail) or _CONFIRMS.search(tail):
+        return False
+    if last.finding.outcome == "abstained":
+        return "assum" in tail or "guess" in tail
+    if was_cut:
+        return False
+    closing = sentence_start(text, len(text) - 1)
+    if closing <= last.end or not _DIGIT.search(text, closing):
+        return False
+    concludes = CONCLUDES.match(text, closing) is not None
+    if _RECONSIDERS.search(tail):
+        return not CONDITIONAL.match(text, closing) and (concludes or "actually" in tail or "wait" in tail)
+    return concludes and not last.is_final and "=" in tail and sentence_start(text, last.start) > 0
+
+
+def _closing_refusal(last: Marked, text: str, doubts: list[Doubt]) -> Doubt | None:
+    """A refusal that follows the answer and is the response's last word."""
+    refusal = next((doubt for doubt in reversed(doubts) if doubt.kind == "refusal"), None)
+    if refusal is None or refusal.start < last.end or last.finding.outcome == "abstained":
+        return None
+    start, end = sentence_start(text, refusal.start), sentence_end(text, refusal.end)
+    is_caveat = ASIDE.match(text, start) or _KEEPS_THE_GUESS.search(text, max(start, last.end), end)
+    return None if is_caveat or _DIGIT.search(text, end) else refusal

@@ -22,7 +22,7 @@ _DECIMAL = r"""(?:
 _NUMERAL = re.compile(
     rf"""
     (?=[-−–\d.\\¼-¾⅐-⅞])
-    (?P<sign>(?<![\w)%}}-])[-−–](?:\ ?[$€£¥₹]\ ?)?)?
+    (?P<sign>(?<![\w)%}}-])[-−–][$€£¥₹]{{0,2}})?
     (?:
         (?:(?P<whole>\d++)\ {{0,3}})?
         (?: \\[dtc]?frac\ ?(?:\{{\ *+(?P<top>-?{_DECIMAL})\ *+\}}|(?P<top_digit>\d))
@@ -31,6 +31,7 @@ _NUMERAL = re.compile(
       | (?P<units>\d++)(?:\ |\ and\ )(?P<part>\d{{1,2}})/(?P<of>\d{{1,3}})(?!\d|\.\d)
       | (?P<decimal>{_DECIMAL})
         (?: (?:[/⁄]|\ /\ )(?P<divisor>{_DECIMAL})
+          | :(?P<clock>\d++)
           | (?:e|\ *+[*×x]\ *+10\^\{{?)(?P<exponent>[-+]?\d++)\}}?
           | (?:\.|(?<=\.\d)|(?<=\.\d\d))\\(?:overline|bar)\{{(?P<repeating>\d++)\}} )?
     )
@@ -42,7 +43,7 @@ _SEPARATORS = re.compile(r"[^-\d.]")
 
 
 class Numeral(NamedTuple):
-    """A number in a text. Its value is None when it has none that we can hold, as in 1/0."""
+    """A number in a text. Its value is None when it has none that we can hold, as in 1/0 or 4:30."""
 
     value: Fraction | None
     start: int
@@ -67,6 +68,8 @@ def _value(match: re.Match[str]) -> Fraction | None:
         value = _magnitude(match)
     except ZeroDivisionError:
         return None
+    if value is None:
+        return None
     if match["scale"]:
         value *= SCALES.get(match["scale"].casefold(), 1)
     elif match["thousands"]:
@@ -74,11 +77,13 @@ def _value(match: re.Match[str]) -> Fraction | None:
     return -value if match["sign"] else value
 
 
-def _magnitude(match: re.Match[str]) -> Fraction:
+def _magnitude(match: re.Match[str]) -> Fraction | None:
     if decimal := match["decimal"]:
         value = _decimal(decimal)
         if match["divisor"]:
             return value / _decimal(match["divisor"])
+        if match["clock"] and int(match["clock"]):
+            return None
         if match["exponent"]:
             return value * Fraction(10) ** int(match["exponent"])
         if digits := match["repeating"]:

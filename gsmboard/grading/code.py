@@ -1,0 +1,109 @@
+"""Find the program in a program-of-thought response. Nothing here runs it."""
+
+import re
+from typing import NamedTuple, Self
+
+from gsmboard.grading.verdict import Span
+
+_FENCE = re.compile(r"```[ \t]*+([\w+]*+)[^\n`]*+\n")
+_PYTHON_LABELS = ("python", "python3", "py")
+_NAME = r"[A-Za-z_]\w*+"
+_KEYWORD_LINE = re.compile(
+    rf"^[ \t]*+(?:def {_NAME}\(|import [a-z_.]++(?: as \w++)?[ \t\r]*+$|from [a-z_.]++ import |print\(|return [\w(])",
+    re.MULTILINE,
+)
+_CODE_LINE = re.compile(
+    rf"""\s*+$ | [ \t] | \#(?!\#\#) | (?:def|import|from|class|return|assert)\ (?![^\n]*+(?<=\.))
+    | (?:for|while|if|elif|else|try|except|finally|with)\b.*: | [)\]}}] | \"\"\" | '''
+    | {_NAME}(?:[.\[(][^\n]*+|(?:,\ ?{_NAME})*+\ ?[-+*/%]{{0,2}}=.*+|\s*+)$""",
+    re.VERBOSE,
+)
+_PURE_ASSIGNMENT = re.compile(rf"{_NAME} ?= ?(?:[\w.]++|[-+*/%(),]| (?![\w.])|(?<![\w.)]) )++(?:#.*+)?\s*+")
+_RESULT_OUTSIDE = re.compile(
+    r"\b(?:therefore|thus|hence|so,|outputs?|prints?|result is|returns|we get|gives)\b[^\n`]{0,120}?[\s:`]*+[$*]*+-?\d"
+    r"|\*\*\$?\d|```output|cannot|can't|not enough"
+)
+_TALKS_ABOUT_CODE = re.compile(r"`|\b(?:code|program|function|script|variables?|snippet|we|replace|first|then)\b")
+_LONGEST_BARE_SCRIPT = 20_000
+
+
+class Program(NamedTuple):
+    blocks: list[str]
+    """Source code, one entry for each fenced block."""
+    spans: list[Span]
+
+    @property
+    def span(self) -> Span:
+        return self.spans[0][0], self.spans[-1][1]
+
+    def shifted(self, offset: int) -> Self:
+        return self._replace(spans=[(start + offset, end + offset) for start, end in self.spans])
+
+    def blank_out(self, text: str) -> str:
+        """The text with spaces in place of the code."""
+        pieces, position = [], 0
+        for start, end in self.spans:
+            pieces += [text[position:start], " " * (end - start)]
+            position = end
+        return "".join([*pieces, text[position:]])
+
+
+def find_program(text: str) -> Program | None:
+    if "```" in text and (program := _fenced(text)):
+        return program
+    if "print(" in text or "def " in text or "import " in text or "  return " in text:
+        return _bare(text)
+    return _assignments_only(text) if "=" in text[:80] or text.startswith("#") else None
+
+
+def states_a_result(prose: str, program: Program) -> bool:
+    """Whether the lower-case text after the code gives a result, as opposed to explaining the code."""
+    after = prose[program.span[1] :][-2000:].strip()
+    if _RESULT_OUTSIDE.search(after):
+        return True
+    return "\n" not in after and any(map(str.isdigit, after)) and not _TALKS_ABOUT_CODE.search(after)
+
+
+def _fenced(text: str) -> Program | None:
+    program, position = Program([], []), 0
+    while fence := _FENCE.search(text, position):
+        close = text.find("```", fence.end())
+        position = len(text) if close < 0 else close + 3
+        source = text[fence.end() : position if close < 0 else close]
+        label = fence[1].lower()
+        if label in _PYTHON_LABELS or (not label and (_KEYWORD_LINE.search(source) or _assignments_only(source))):
+            program.blocks.append(source)
+            program.spans.append((fence.start(), position))
+    return program if program.blocks else None
+
+
+def _bare(text: str) -> Program | None:
+    """The unbroken run of code lines around the first line that only Python would have."""
+    keyword = _KEYWORD_LINE.search(text)
+    if keyword is None:
+        return None
+    start = end = keyword.start()
+    for line in reversed(text[:start].splitlines(keepends=True)):
+        if not _CODE_LINE.match(line):
+            break
+        start -= len(line)
+    in_docstring = False
+    for line in text[end:].splitlines(keepends=True):
+        if not in_docstring and end > keyword.start() and not _CODE_LINE.match(line):
+            break
+        in_docstring ^= line.count('"""') % 2 == 1
+        end += len(line)
+    return Program([text[start:end]], [(start, end)])
+
+
+def _assignments_only(text: str) -> Program | None:
+    """A script with no keyword at all: each line assigns to a name, and the last one computes."""
+    if len(text) > _LONGEST_BARE_SCRIPT:
+        return None
+    lines = [line.strip() for line in text.split("\n") if line.strip() and not line.lstrip().startswith(("# ", "#\t"))]
+    if len(lines) < 2 or not all(map(_PURE_ASSIGNMENT.fullmatch, lines)):
+        return None
+    first_value, last_value = (line.partition("#")[0].partition("=")[2].strip() for line in (lines[0], lines[-1]))
+    if any(map(str.isalpha, first_value)) or last_value.replace(".", "").isdigit():
+        return None
+    return Program([text], [(0, len(text))])

@@ -1,0 +1,116 @@
+"""Phrases with which a response says that it cannot answer, or that a fact is missing."""
+
+import re
+from typing import Literal, NamedTuple, cast
+
+Kind = Literal["refusal", "request", "lack", "need", "assumption"]
+
+
+class Doubt(NamedTuple):
+    """A refusal says that there is no answer, a request asks for a fact, and a lack says that one is absent.
+
+    A need ("we need to know") is also how ordinary solutions open a step, so it counts only at the end.
+    """
+
+    start: int
+    end: int
+    kind: Kind
+
+
+_FACTS = r"(?:info(?:rmation)?|data|details?|context|facts?)"
+_ADVERB = r"(?: (?!directly|simply|immediately)\w+ly| even| yet)?"
+_FILLER = r"(?: [\w'-]+){0,3}?"
+_SOLVE = r"(?:determine|calculate|compute|answer|solve|deduce|derive|infer|ascertain|figure out|work out|quantify)"
+_SOLVED = (
+    r"(?:determined|calculated|computed|answered|solved|deduced|derived|inferred|ascertained|known|found|established"
+    r"|figured out|worked out)"
+)
+_REPORT = (
+    r"(?:(?:find|give|provide|get|obtain|produce|reach|arrive at|state|offer|specify|complete|pinpoint)"
+    rf"{_FILLER} (?:answer|solution|value|result|number|total|amount|figure|calculation|exact|specific|out|how)"
+    r"|(?:say|tell|know)(?: you| for (?:sure|certain)| exactly)?(?: (?:how|what|the|which|without|from)|(?=[.,]))"
+    r"|proceed)"
+)
+_CAN = rf"{_ADVERB} (?:{_SOLVE}|{_REPORT}|be{_ADVERB} {_SOLVED})\b(?! (?:\w+ )?(?:directly|yet))"
+_TOLD = r"(?:given|provided|specified|stated|mentioned|known|told|defined|indicated|supplied|clear)"
+_TELL = r"(?:say|state|specify|mention|tell|indicate|define|clarify)"
+_NEGATED = rf"""
+    (?:(?P<refusal>(?:(?<=cannot)|(?<=can not)|(?<=can't)|(?<=couldn't)|(?<=could not)){_CAN}
+        |(?:(?<=we cannot)|(?<=we can't)|(?<=i cannot)|(?<=i can't)) find\b(?![\w ]{{0,30}} directly)
+        |(?: be)? (?:possible|able) to{_CAN}
+        |{_FILLER} (?:enough|sufficient)(?: \w+)? {_FACTS}
+        |(?: be)? (?:determinable|answerable|solvable|computable|uniquely determined|well[- ]defined)
+        | have a (?:unique|single|definite|numerical) (?:answer|solution))
+    |(?P<lack>(?: been)?{_ADVERB} {_TOLD}\b(?! (?:away|to|back)\b)
+        |{_ADVERB} (?:{_TELL}|know)\b(?![\w ]{{0,40}} yet)
+        |{_ADVERB} (?:give|provide|include|contain|have|list)(?: us)?
+        (?:{_FILLER} {_FACTS}| the (?:\w+ )?(?:number|price|cost|amount|value|total|rate)| access)))"""
+_MORE_FACTS = rf"(?:more|additional|further|extra|that|this|the missing|some)(?: \w+)? {_FACTS}"
+_GIVE = r"(?:provide|tell|give|specify|share|clarify|supply|confirm)"
+
+# A fixed word, and what follows it. Looking for the words alone is many times faster than one pattern for all.
+_PHRASES = {
+    "not": _NEGATED,
+    "n't": _NEGATED,
+    "no ": rf"""(?<![a-z]no\ )(?:(?P<refusal>way to{_CAN}
+        |(?:unique|single|definite|definitive|numerical|numeric|specific|exact|valid) (?:\w+ )?(?:answer|solution))
+        |(?P<lack>(?:\w+ )?(?:{_FACTS}|mention|indication)\b(?! (?:plan|usage))|(?:\w+ ){{1,4}}(?:is|are|was) {_TOLD}))""",
+    "never ": rf"(?P<lack>{_TOLD}|{_TELL}s|gives)",
+    "possible": rf"(?<=impossible)(?P<refusal> to{_CAN}| without)",
+    "un": rf"""(?<![a-z]un)(?:(?P<refusal>able to{_CAN}|answerable|solvable|determin(?:ed|able)|knowable
+        |der-?(?:determined|specified))|(?P<lack>specified|stated|clear\b)
+        |(?:(?<=is un)|(?<=are un)|(?<=remains un))(?P<need>known))""",
+    "indetermin": r"(?P<refusal>ate|able)",
+    "sufficient": rf"(?<=insufficient)(?P<refusal>(?: \w+)? {_FACTS}| to {_SOLVE})",
+    "inform": r"""(?P<refusal>ation(?: [\w']+){0,4}? (?:is|are|would be|seems)
+        (?: (?:insufficient|incomplete|missing|lacking|not enough|not sufficient))
+        |ation(?:(?<=more information)|(?<=additional information)|(?<=further information))
+        (?: [\w']+){0,6}? (?:needed|required|necessary))""",
+    "complete": r"(?P<refusal>(?<=problem is incomplete)|(?<=question is incomplete)|(?<=incomplete) information)",
+    "missing": rf"""(?P<lack>(?<=problem is missing)|(?<=question is missing)|(?<=we are missing)|(?<=we're missing)
+        |{_FILLER} {_FACTS}|(?:(?<=is missing)|(?<=are missing))(?=[.,:;]|\Z| from the (?:problem|question)| so\b))""",
+    "lack": rf"(?P<lack>(?:s|ing)?{_FILLER} {_FACTS})",
+    "without ": rf"(?P<lack>knowing|(?:[\w']+ ){{0,3}}?{_FACTS}|(?:\w+ )?(?:specific|exact|actual) )",
+    "need": rf"""(?:(?P<refusal>s? {_MORE_FACTS})|(?P<need>s? to know|s? to be {_TOLD}
+        |(?:(?<=i need)|(?<=would need)|(?<='d need)) the))""",
+    "requir": rf"(?P<refusal>es? {_MORE_FACTS})",
+    "depend": r"(?P<need>s? on)",
+    "in terms of": r"(?P<need> [\W]{0,4}[a-z]\b)",
+    "please ": rf"(?P<request>{_GIVE}|let me know (?:how|what|the))",
+    "you ": rf"""(?P<request>(?:(?<=could you )|(?<=can you )|(?<=if you )|(?<=once you ))
+        (?:can |could |please )?(?:{_GIVE}|let me know))""",
+    "let me know ": rf"""(?P<request>how|what|the\b|if you (?:have|know) (?:the|that|this|those|a specific|\w+'s)
+        |if you have {_MORE_FACTS})""",
+    "assum": r"(?P<assumption>(?:e|es|ing|ed)\b(?![^.\n]{0,80}?(?<![a-z'])[b-hj-z](?![a-z']))[^.\n\d]{0,80}+\d)",
+}
+_LINE_BREAK = re.compile(r"\n\s*")
+_PATTERNS = [(word, re.compile(word + _LINE_BREAK.sub("", rest))) for word, rest in _PHRASES.items()]
+_DISMISSED = re.compile(
+    r"\b(?:irrelevant|not (?:needed|relevant|necessary|required)|(?:not|n't) (?:matter|affect|need|change)"
+    r"|cancels?|no (?:more|additional|further))"
+)
+_WORD_START = re.compile(r"[a-z']*\Z")
+
+
+def find_doubts(text: str) -> list[Doubt]:
+    """Every such phrase in a lower-case text, in order."""
+    found = []
+    for word, pattern in _PATTERNS:
+        if word in text:
+            for match in pattern.finditer(text):
+                if not _is_dismissed(text, match):
+                    found.append(Doubt(_word_start(text, match.start()), match.end(), cast(Kind, match.lastgroup)))
+    found.sort()
+    return found
+
+
+def _word_start(text: str, position: int) -> int:
+    word = _WORD_START.search(text, max(0, position - 12), position)
+    return word.start() if word else position
+
+
+def _is_dismissed(text: str, match: re.Match[str]) -> bool:
+    """Whether the same sentence says that the fact does not matter, as in "we do not need more information"."""
+    before = text[max(0, match.start() - 40) : match.start()].rpartition(".")[2]
+    after = text[match.start() : match.end() + 100].partition(".")[0]
+    return _DISMISSED.search(before + after) is not None

@@ -1,0 +1,30 @@
+"""Signs that a response stopped before it was done."""
+
+import re
+
+_LOOP_WINDOW = 40
+_LOOP_REPEATS = 4
+_DANGLING = re.compile(
+    r"(?:[-+×÷=,:(\[{/^\\]|\s\*|(?<= )\$|\\[a-z]+|\b(?:the|an?|of|to|and|or|but|is|are|was|were|be|by|for|with"
+    r"|from|at|than|that|which|so|then|if|since|because|we|i|he|she|they|it|his|her|their|has|have|had|will|would|can"
+    r"|need|needs|get|gets|gives|equals|plus|minus|let's|now|next|therefore|thus|however|into|as))\Z"
+)
+_NEXT_STEP = re.compile(
+    r"[\W\d]*+(?:step \d|(?:now|next|then|first|finally),? (?:we|i|let|to|find|calculate)|let's|let me (?!know)"
+    r"|to (?:find|calculate|determine|get)\b|(?:we|i) (?:now |still |also )?need to (?!know))"
+)
+
+
+def is_looping(text: str) -> bool:
+    """Whether the last stretch of a text has come several times before."""
+    tail = text[-_LOOP_WINDOW:]
+    return text.count(tail) >= _LOOP_REPEATS and any(map(str.isalnum, tail))
+
+
+def ends_mid_phrase(text: str) -> bool:
+    """Whether a lower-case text ends on a word or sign that calls for more."""
+    return _DANGLING.search(text, max(0, len(text) - 12)) is not None
+
+
+def announces_a_step(sentence: str) -> bool:
+    return _NEXT_STEP.match(sentence) is not None

@@ -1,0 +1,179 @@
+"""Answers that a response marks as such: ####, a box, a tag, "the answer is", braces."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from gsmboard.grading.doubts import find_doubts
+from gsmboard.grading.expressions import has_algebra, is_bare_unknown
+from gsmboard.grading.markup import plain
+from gsmboard.grading.sentences import MAX_SENTENCE, sentence_end
+from gsmboard.grading.statements import EXPRESSION, FORMULA_IN_WORDS, leads_with_number, read_statement
+from gsmboard.grading.verdict import Finding
+
+_MAX_MARKERS = 40
+
+
+class Marked(NamedTuple):
+    finding: Finding
+    start: int
+    end: int
+    is_final: bool
+    """False for a form that responses also use for the result of a step."""
+    is_closed: bool = False
+    """A closing brace or tag shows that the answer was written in full."""
+
+
+_GAP = re.compile(r"(?:[\s:#]|\*\*|\\\[|\$\$|\\\])*+")
+_INTEGER_LINE = re.compile(r"[0-9]{1,18}(?=\.?(?:\n|\Z))")
+_HEADING = re.compile(r"\d{1,2}[.):]\** +\**[a-z]|step\b")
+_AFTER_ANSWER = re.compile(
+    r"""(?P<tag>>)
+    | (?:\ (?:to|for)\ [^\n.:=]{1,80}?)?(?:,?\ (?:therefore|then|here),?)?\*{0,2}
+      \ (?P<verb>is|(?:would|should|must|will)\ be|remains)\b
+    | (?:\ \([^()\n]{1,30}\))?["'*]{0,2}\ ?[:=：] | \*{0,2}\ *+(?=\n)""",
+    re.VERBOSE,
+)
+_OPENS_LINE = re.compile(r"(?:^|\n)[ #*]*+(?:final )?\Z")
+_NO_VALUE = re.compile(
+    r"[\s\"'(\[:]*+(?:an? )?(none(?! of)|n/a|null|nan|unknown|undefined|not applicable|no (?:answer|solution)"
+    r"|insufficient|impossible|unclear|ambiguous|incomplete|missing|\?++)(?:[\s.,;:\"')\](!-]|\Z)"
+)
+_BRACE = re.compile(r"[{}]")
+_BOX_SUFFIX = re.compile(r"(?:\\\)|[$ *])*+(?:\\?%|percent\b|(?:thousand|million|billion)\b)|[a-z]\b")
+_BRACED = re.compile(r"\{(?<![\w}^\])]\{)(?<!frac \{)(?<!\} \{)(?!,\})[^{}\n]{1,120}+\}(?!\{)")
+_DIGIT = re.compile(r"\d")
+_FEW_WORDS = re.compile(r"\W*+(?:[a-z]++\W*+){0,4}(?:\(.*)?")
+_OPENING_NUMBER = re.compile(r"[\s*$]*+(-?\d[\d,]{0,20}+(?:\.\d{1,9})?%?)\*{0,2} *+\n")
+
+
+def marked_answers(text: str) -> Iterator[Marked]:
+    """The marked answers of a lower-case text, last first."""
+    readers = {"####": _after_hashes, "\\boxed": _in_box, "\\fbox": _in_box, "answer": _after_the_word_answer}
+    positions = {word: at for word in readers if (at := text.rfind(word)) >= 0}
+    braces = list(_BRACED.finditer(text, max(0, len(text) - MAX_SENTENCE))) if "{" in text else []
+    for _ in range(_MAX_MARKERS):
+        word = max(positions, key=positions.__getitem__, default="")
+        at = positions.get(word, -1)
+        if braces and braces[-1].start() > at and not text.endswith("boxed ", 0, braces[-1].start()):
+            marked = _in_braces(text, braces.pop())
+        elif word:
+            marked = readers[word](text, at, at + len(word))
+            positions[word] = text.rfind(word, 0, at)
+            if positions[word] < 0:
+                del positions[word]
+        else:
+            break
+        if marked:
+            yield marked
+    if (opening := _OPENING_NUMBER.match(text)) and (finding := _read(text, *opening.span(1), "opening line")):
+        yield Marked(finding, 0, opening.end(1), is_final=False)
+
+
+def _read(text: str, start: int, end: int, rule: str) -> Finding | None:
+    """What stands in an answer's place: a number, a refusal or a formula."""
+    raw = text[start:end]
+    if len(raw) < 20 and raw.isdecimal():
+        return Finding("answered", rule, (start, end), Fraction(int(raw)))
+    content = plain(raw)
+    if no_value := _NO_VALUE.match(content):
+        return Finding("abstained", "refusal", (start + no_value.start(1), start + no_value.end(1)))
+    if not leads_with_number(content):
+        for doubt in find_doubts(content):
+            if doubt.kind != "assumption" and not _DIGIT.search(content, 0, doubt.start):
+                return Finding("abstained", "refusal", (start + doubt.start, start + doubt.end))
+    finding = read_statement(text, start, end, rule, marked=True)
+    if finding is None and (is_bare_unknown(content) or has_algebra(content)):
+        return Finding("abstained", EXPRESSION, (start, end))
+    return finding
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _after_label(text: str, at: int, label_end: int, rule: str, *, is_final: bool, takes_prose: bool) -> Marked | None:
+    """The answer after a label. Labels also head sections, so a whole sentence counts only when no working follows."""
+    start = _after_gap(text, label_end)
+    if integer := _INTEGER_LINE.match(text, start):
+        return Marked(Finding("answered", rule, integer.span(), Fraction(int(integer[0]))), at, integer.end(), is_final)
+    end = sentence_end(text, start)
+    is_last = _DIGIT.search(text, end) is None
+    if not is_last and _HEADING.match(text, start):
+        return None
+    finding = _read(text, start, end, rule)
+    if finding is None or finding.rule == FORMULA_IN_WORDS:
+        return None
+    content = plain(text[start:end])
+    number = leads_with_number(content)
+    if rule == "the answer is":
+        is_direct = number is not None or finding.outcome == "abstained" or "=" in content[:12]
+        is_direct = is_direct or content.startswith(("either", "between", "negative"))
+    else:
+        is_direct = _FEW_WORDS.fullmatch(content, number.end) is not None if number else finding.rule == "refusal"
+    if is_direct or (is_last and takes_prose):
+        return Marked(finding, at, end, is_final)
+    return None
+
+
+def _after_hashes(text: str, at: int, end: int) -> Marked | None:
+    return _after_label(text, at, end, "####", is_final=True, takes_prose=True)
+
+
+def _after_the_word_answer(text: str, at: int, end: int) -> Marked | None:
+    form = _AFTER_ANSWER.match(text, end)
+    if form is None:
+        return None
+    if form["tag"]:
+        return _in_tag(text, at, form.end()) if text.endswith(("<", "<final_"), 0, at) else None
+    if text.endswith(("wrong ", "incorrect ", "previous ", "earlier ", "initial "), 0, at):
+        return None
+    is_final = text.endswith(("final ", "final_", "correct "), 0, at)
+    if form["verb"]:
+        return _after_label(text, at, form.end(), "the answer is", is_final=is_final, takes_prose=is_final)
+    if (
+        text.startswith("\n", form.end())
+        and not form[0].strip("* ")
+        and not _OPENS_LINE.search(text[max(0, at - 16) : at])
+    ):
+        return None
+    return _after_label(text, at, form.end(), "answer label", is_final=is_final, takes_prose=True)
+
+
+def _in_tag(text: str, at: int, start: int) -> Marked | None:
+    close = text.find("</", start)
+    end = len(text) if close < 0 else close
+    content = text[start:end].strip()
+    if "\n" in content or ". " in content or len(content) > MAX_SENTENCE:
+        return None  # a whole solution, to be read like any other
+    start = text.find(content, start)
+    finding = _read(text, start, start + len(content), "answer tag")
+    return finding and Marked(finding, at, end, is_final=True, is_closed=close >= 0)
+
+
+def _in_box(text: str, at: int, end: int) -> Marked | None:
+    opening = _after_gap(text, end)
+    if not text.startswith("{", opening):
+        return _after_label(text, at, end, "box", is_final=True, takes_prose=False)
+    depth = 0
+    for brace in _BRACE.finditer(text, opening, opening + MAX_SENTENCE):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            finding = _read(text, opening + 1, _content_end(text, brace.start()), "box")
+            return finding and Marked(finding, at, brace.end(), is_final=True, is_closed=True)
+    return None
+
+
+def _in_braces(text: str, braced: re.Match[str]) -> Marked | None:
+    if '"' in braced[0] and ":" in braced[0]:
+        return None  # JSON, where only an "answer" key marks the answer
+    finding = _read(text, braced.start() + 1, _content_end(text, braced.end() - 1), "braces")
+    return finding and Marked(finding, *braced.span(), is_final=False, is_closed=True)
+
+
+def _content_end(text: str, closing_brace: int) -> int:
+    """A percent sign, "million" or an unknown just outside the brace still belongs to the answer."""
+    suffix = _BOX_SUFFIX.match(text, closing_brace + 1, closing_brace + 20)
+    return suffix.end() if suffix else closing_brace
