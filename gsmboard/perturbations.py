@@ -18,11 +18,23 @@ PERSPECTIVES = {
 }
 PERTURBATIONS = tuple(PERSPECTIVES)
 
-# Keys have no separators, so that "digit-expansion" and "DigitExpansion" are one spelling.
+# Spellings have no separators, so that "digit-expansion" and "DigitExpansion" are one, and "Digit Exp." another.
+_OTHER_SPELLINGS = {
+    SEED: "seed seeds seedquestion original originalquestion orig gsm8k unperturbed noperturbation none base "
+    "baseline clean",
+    "numerical_substitution": "numsub numsubst numericalsub numericsubstitution numbersubstitution",
+    "digit_expansion": "digitexp digexp digitsexpansion digitalexpansion",
+    "integer_decimal_fraction_conversion": "idf idfconv idfconversion intdecfra intdecfrac intdecfracconv "
+    "intdecfracconversion integerdecimalfraction integerdecimalconversion",
+    "adding_operation": "addop addoper addingop addoperation addingoperations",
+    "reversing_operation": "revop revoper reversingop reverseoperation reversedoperation reversingoperations",
+    "problem_understanding": "probunderst probunder probund probunderstanding",
+    "distractor_insertion": "distractioninsertion distins distinsert distinsertion distractorins distractor "
+    "distraction distractorsinsertion",
+    CRITICAL_THINKING: "missinginformation missinginfo critthinking critthink crithink crithinking criticalthink",
+}
 _SPELLINGS = {name.replace("_", ""): name for name in PERTURBATIONS} | {
-    "distractioninsertion": "distractor_insertion",
-    "missinginformation": CRITICAL_THINKING,
-    **dict.fromkeys(("seed", "seedquestion", "original", "gsm8k", "unperturbed"), SEED),
+    spelling: name for name, spellings in _OTHER_SPELLINGS.items() for spelling in spellings.split()
 }
 
 
@@ -30,4 +42,6 @@ _SPELLINGS = {name.replace("_", ""): name for name in PERTURBATIONS} | {
 def canonical(name: str) -> str:
     """The one name for any spelling of a perturbation. A name of the file's own comes back in snake case."""
     words = re.findall(r"[^\W_]+", name.casefold())
-    return _SPELLINGS.get("".join(words), "_".join(words))
+    # The kind may follow its perspective, as in "numerical variation: digit expansion".
+    kind = re.sub(r"^(?:numerical|arithmetic)variation(?=.)", "", "".join(words))
+    return _SPELLINGS.get(kind, "_".join(words))

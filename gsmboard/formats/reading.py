@@ -1,71 +1,167 @@
-"""Reads JSONL files into records."""
+"""Reads what the user gave: opens each file, and hands it to the format that recognises it."""
 
-import hashlib
-import json
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from gsmboard.errors import InputError
-from gsmboard.formats.records import Record, ResultsFile, Upload
-from gsmboard.perturbations import canonical
+from gsmboard.formats.base import Format
+from gsmboard.formats.containers import open_table
+from gsmboard.formats.faults import SUPPORTED, NotResultsError, listing
+from gsmboard.formats.inspect_log import InspectLog
+from gsmboard.formats.lighteval import Lighteval
+from gsmboard.formats.limits import Budget, LimitError
+from gsmboard.formats.lm_eval import LmEval
+from gsmboard.formats.names import REPEATED, ROLES, count_known, snake_case
+from gsmboard.formats.openai_batch import OpenAIBatch
+from gsmboard.formats.opencompass import OpenCompass
+from gsmboard.formats.pair_rows import PairRows
+from gsmboard.formats.plain import PlainTable
+from gsmboard.formats.records import ResultsFile, Upload
+from gsmboard.formats.sego import Sego
+from gsmboard.formats.sources import Source, display_name, open_sources
+from gsmboard.formats.table import Table
 
-ROLES = ("question", "response", "gold", "perturbation", "seed_question", "model", "prompt", "correct")
+# The first that recognises a table reads it, and the last takes any.
+FORMATS: tuple[type[Format], ...] = (
+    LmEval,
+    InspectLog,
+    Lighteval,
+    OpenCompass,
+    OpenAIBatch,
+    Sego,
+    PairRows,
+    PlainTable,
+)
 
-
-def find_files(folder: Path) -> list[Path]:
-    return sorted(folder.rglob("*.jsonl"))
-
-
-def read_rows(source: Path | Upload) -> list[tuple[int, dict[str, Any]]]:
-    return list(_rows(_load(source)))
+# In a folder, a file with such a name is skipped even when it is empty or cannot be parsed.
+_SIDE_FILE = re.compile(
+    r"(?:^|[\W_])(?:config|settings|args|summary|metrics|metadata|manifest|logs?|errors?|tsconfig|tokenizer|vocab)$"
+)
+_NEEDS_RESPONSES = (
+    "Give the responses with it: the samples file (lm_eval --log_samples), the details file "
+    "(lighteval --save-details) or the batch's output file."
+)
 
 
 def read_results(
     sources: Sequence[Path | Upload], *, columns: Mapping[str, str] | None = None, max_unpacked_bytes: int | None = None
 ) -> list[ResultsFile]:
-    files = []
-    for source in sources:
-        for part in find_files(source) if isinstance(source, Path) and source.is_dir() else [source]:
-            upload = _load(part)
-            rows = list(_rows(upload))
-            records = [record for line, row in rows for record in _records(upload.name, line, row)]
-            files.append(ResultsFile(upload.name, hashlib.sha256(upload.data).hexdigest(), "table", records, len(rows)))
-    return files
+    """The results in files, folders and zips that are given together.
+
+    `columns` maps a role in ROLES to a column's name, in place of the guess; an empty name leaves the role unused.
+    """
+    if not sources:
+        raise InputError("input", "no file was given", SUPPORTED)
+    reading = _Reading(Budget(max_unpacked_bytes), _checked(columns or {}, display_name(sources[0])))
+    for given in sources:
+        with closing(open_sources(given, reading.budget, reading.skipped)) as opened:
+            for source in opened:
+                reading.add(source)
+    return reading.finish(display_name(sources[0]))
 
 
-def _load(source: Path | Upload) -> Upload:
-    try:
-        return source if isinstance(source, Upload) else Upload(str(source), source.read_bytes())
-    except OSError as error:
-        raise InputError(str(source), "the file cannot be opened", "Check the path.") from error
+def read_rows(source: Path | Upload) -> list[tuple[int, dict[str, Any]]]:
+    """The rows of one plain table with their lines, and with keys in snake case."""
+    budget, found = Budget(), []
+    with closing(open_sources(source, budget, [])) as opened:
+        for file in opened:
+            table = open_table(file, budget)
+            found.append((file.name, list(max(table.parts or [table], key=lambda part: count_known(part.first)).rows)))
+    if len(found) != 1:
+        cause = f"it holds several tables ({listing(name for name, _ in found)})" if found else "it holds no table"
+        raise InputError(display_name(source), cause, "Give the one file that holds the rows.", 1)
+    return found[0][1]
 
 
-def _rows(upload: Upload) -> Iterator[tuple[int, dict[str, Any]]]:
-    if not upload.data.strip():
-        raise InputError(upload.name, "the file is empty", "Give a file with one JSON object a line.", 1)
-    if b"\0" in upload.data[:4096]:
-        raise InputError(upload.name, "the file is binary, not text", "Give a JSONL file.", 1)
-    for line, text in enumerate(upload.data.split(b"\n"), 1):
-        if text.strip():
+def _checked(columns: Mapping[str, str], name: str) -> dict[str, str]:
+    checked = {
+        snake_case(role): REPEATED.join(map(snake_case, column.split(REPEATED))) for role, column in columns.items()
+    }
+    if unknown := [role for role in checked if role not in ROLES]:
+        remedy = f"Give --column ROLE=NAME with one of these roles: {', '.join(ROLES)}."
+        raise InputError(name, f"a column cannot have the role {listing(unknown)}", remedy)
+    return checked
+
+
+class _Reading:
+    def __init__(self, budget: Budget, columns: Mapping[str, str]) -> None:
+        self.budget, self._columns = budget, columns
+        self.skipped: list[str] = []
+        self._formats = [kind(budget, columns) for kind in FORMATS]
+        self._files: list[ResultsFile] = []
+        self._companions: list[str] = []
+        self._refused: list[NotResultsError] = []
+        self._seen: set[tuple[object, str]] = set()
+
+    def add(self, source: Source) -> None:
+        if (identity := (source.place, source.sha256)) in self._seen:
+            return
+        self._seen.add(identity)
+        try:
+            self._files += self._read(self._open(source))
+        except NotResultsError as error:
+            if source.folder is None:
+                raise
+            self._refused.append(error)
+
+    def _open(self, source: Source) -> Table:
+        try:
+            return open_table(source, self.budget)
+        except InputError as error:
+            if _SIDE_FILE.search(source.place.stem.lower()) and not isinstance(error, LimitError):
+                raise NotResultsError(error.file, error.cause, error.remedy, error.line) from None
+            raise
+
+    def _read(self, table: Table) -> list[ResultsFile]:
+        if known := next((kind for kind in self._formats if kind.recognises(table)), None):
+            if (file := known.read(table)) is None:
+                self._companions.append(table.name)
+            return [file] if file else []
+        files, refused = [], []
+        for part in table.parts:
             try:
-                yield line, {key.lower(): value for key, value in json.loads(text).items()}
-            except (ValueError, AttributeError, RecursionError) as error:
-                raise InputError(upload.name, "the JSON is cut off or damaged", "Save it again.", line) from error
+                files += self._read(part)
+            except NotResultsError as error:
+                refused.append(error)
+        if refused and not files:
+            raise refused[0]
+        self._refused += refused
+        for file in files:
+            if len(files) == 1:
+                file.name = table.name
+            else:  # Sheets that answer the same questions are more likely other models than more samples.
+                file.separate, file.folder = True, file.folder or display_name(Path(table.source.place.stem))
+        return files
 
+    def finish(self, first_name: str) -> list[ResultsFile]:
+        for kind in self._formats:
+            kind.finish()
+        if not any(file.records for file in self._files):
+            raise self._nothing_read(first_name)
+        header = list(dict.fromkeys(column for file in self._files for column in file.header))
+        if missing := [column for column in self._columns.values() if column and column not in header]:
+            remedy = (
+                f"Give --column one of these: {listing(header, 40)}." if header else "This format needs no --column."
+            )
+            raise InputError(self._files[0].name, f"there is no column {listing(missing)}", remedy, 1)
+        notes = self._files[0].notes
+        notes += [f"Skipped {error.file}: {error.cause}." for error in self._refused[:20]]
+        if others := [*(error.file for error in self._refused[20:]), *self.skipped]:
+            notes.append(f"Skipped, as not results: {listing(others)}.")
+        return self._files
 
-def _records(name: str, line: int, row: dict[str, Any]) -> Iterator[Record]:
-    if "question" not in row or not {"response", "responses"} & row.keys():
-        raise InputError(name, "there is no question or no response field", "Add both fields.", line)
-    for sample, response in enumerate(row.get("responses") or [row.get("response")]):
-        yield Record(
-            question=row["question"],
-            response=response or "",
-            perturbation=canonical(row["perturbation"]) if row.get("perturbation") else None,
-            seed_question=row.get("seed_question"),
-            gold=None if row.get("gold") is None else str(row["gold"]),
-            model=row.get("model"),
-            prompt=row.get("prompt"),
-            sample=sample,
-            line=line,
-        )
+    def _nothing_read(self, first_name: str) -> InputError:
+        if self._files:
+            file = self._files[0]
+            reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in file.left_out.items())
+            remedy = "Run the model again, and give a file with its responses."
+            return InputError(file.name, f"no row has a response ({reasons or 'there are no rows'})", remedy, 1)
+        if self._companions:
+            return InputError(self._companions[0], "the file has no response field", _NEEDS_RESPONSES, 1)
+        if self._refused:
+            return next((error for error in self._refused if "no response" in error.cause), self._refused[0])
+        found = f" (skipped: {listing(self.skipped)})" if self.skipped else ""
+        return InputError(first_name, f"it holds no results files{found}", SUPPORTED, 1)

@@ -1,0 +1,74 @@
+"""What every format has in common."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+from gsmboard.formats import golds, values
+from gsmboard.formats.faults import RowError
+from gsmboard.formats.limits import Budget
+from gsmboard.formats.names import SYNONYMS, Row, tidy_keys
+from gsmboard.formats.records import Record, ResultsFile
+from gsmboard.formats.table import Table
+
+FAILED = "the request failed"
+NO_QUESTION = "no question"
+
+
+class Format:
+    """A layout of results. One instance reads all the files that were given together."""
+
+    name: ClassVar[str]
+    separate: ClassVar[bool] = False
+
+    def __init__(self, budget: Budget, columns: Mapping[str, str]) -> None:
+        self.budget, self.columns = budget, columns
+
+    def recognises(self, table: Table) -> bool:
+        raise NotImplementedError
+
+    def read(self, table: Table) -> ResultsFile | None:
+        """The table's results; None for a companion file, which only says something about others."""
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Completes the results from their companions, once every file has been read."""
+
+    def records(self, row: Row, file: ResultsFile) -> Iterable[Record]:
+        """The records of one row, for formats that use `collect`."""
+        raise NotImplementedError
+
+    def new_file(self, table: Table) -> ResultsFile:
+        source = table.source
+        return ResultsFile(
+            table.name, source.sha256, self.name, [], 0, source.folder, self.separate, notes=list(table.notes)
+        )
+
+    def collect(self, file: ResultsFile, rows: Iterable[tuple[int, Row]]) -> ResultsFile:
+        for line, row in rows:
+            file.rows += 1
+            try:
+                self.add(file, line, self.records(row, file))
+            except RowError as error:
+                raise error.at(file.name, line) from None
+        return file
+
+    def add(self, file: ResultsFile, line: int, records: Iterable[Record]) -> None:
+        before = len(file.records)
+        for record in records:
+            record.line = line
+            file.records.append(record)
+        self.budget.spend_responses(file.name, len(file.records) - before, line)
+
+
+def item_facts(item: Any, *answers: Any) -> dict[str, Any]:
+    """Record's perturbation, seed question and gold, from a benchmark's row that a tool has kept."""
+    fields = tidy_keys(values.mapping(item))
+    named = (fields[name] for name in ("perturbation_type", "perturbation") if isinstance(fields.get(name), str))
+    perturbation = values.perturbation(next(named, None))
+    seeds = (fields[name] for name in SYNONYMS["seed_question"] if isinstance(fields.get(name), str))
+    answer = next((answer for answer in answers if not values.is_blank(answer)), None)
+    return {
+        "perturbation": perturbation,
+        "seed_question": values.text(next(seeds, None), "seed question") or None,
+        "gold": golds.final_answer(answer, perturbation),
+    }

@@ -1,0 +1,46 @@
+"""The ways that reading goes wrong, and messages that give no secret away."""
+
+import re
+from collections.abc import Iterable
+
+from gsmboard.errors import InputError
+
+SAVE_AGAIN = "Save or copy the file again, and check that the job which wrote it had finished."
+SUPPORTED = "Give a JSONL, JSON, CSV, TSV, Parquet, Excel (.xlsx) or Inspect (.eval) file, plain, gzipped or in a zip."
+
+_SECRET = re.compile(
+    r"(?<=://)[^/\s]*@"  # A URL's user and password.
+    r"|(?<![a-z0-9])(?:sk|hf|gsk|xai|ghp|pplx|nvapi|r8)[-_](?=[\w-]{0,200}[a-z0-9]{16})[\w-]+"
+    r"|(?<![a-z0-9])(?:sk-[\w-]{6,}|AIza[\w-]{30,})"
+    r"|(?<![a-z0-9])(?:api[-_]?key|key|token|secret|password|sig)=[^,&\s]+"
+    r"|(?<![a-z0-9])(?:api_key|token)__[^,\s/]+"  # Older lm-eval puts its arguments in the file's name.
+    r"|\bbearer\s+\S+",
+    re.IGNORECASE,
+)
+
+
+class NotResultsError(InputError):
+    """A sound file that holds no results. Inside a folder or an archive, it is skipped."""
+
+
+class RowError(Exception):
+    """A fault in one row. Whoever knows the file and the line turns it into an InputError."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+    def at(self, file: str, line: int | None) -> InputError:
+        return InputError(file, self.cause, self.remedy, line)
+
+
+def scrubbed(text: str) -> str:
+    """A name without the keys and passwords that it may hold."""
+    return _SECRET.sub("***", text[:1000])
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Names from a file, short and safe enough for a message."""
+    everything = list(names)
+    shown = ", ".join(scrubbed(name)[:80] for name in everything[:most])
+    return shown if len(everything) <= most else f"{shown} and {len(everything) - most:,} more"

@@ -1,0 +1,69 @@
+"""The final answer in a file's gold, which may be a number in any spelling or a whole worked solution."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from gsmboard.formats import values
+from gsmboard.perturbations import CRITICAL_THINKING
+
+UNANSWERABLE = "None"
+
+_LONGEST_BARE = 40
+_STATED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}|\banswer(?: is\b:?|:) *([^\n]*)", re.IGNORECASE)
+_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:(?:,\d{2})*[,'’ \xa0\u202f]\d{3})+(?:\.\d*)?")
+_DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d+|\d{1,3}(?:[.' \xa0\u202f]\d{3})+)(?:,\d+(?:[eE][-+]?\d\d?)?)?")
+
+
+def final_answer(value: Any, perturbation: str | None = None, *, decimal_comma: bool = False) -> str | None:
+    """A gold as Record.gold holds it. Several accepted answers are joined with "|"."""
+    if isinstance(value, list):
+        answers = [final_answer(item) for item in value if not isinstance(item, list | dict)]
+        value = "|".join(dict.fromkeys(filter(None, answers)))
+    text = "" if isinstance(value, dict) else values.text(value, "gold").strip()
+    if (stated := stated_answer(text)) is not None:
+        text = stated
+    elif decimal_comma and isinstance(value, str) and _DECIMAL_COMMA.fullmatch(text):
+        text = re.sub(r"[.' \xa0\u202f]", "", text).replace(",", ".")
+    if values.is_null(text):
+        return UNANSWERABLE if perturbation == CRITICAL_THINKING else None
+    if len(text) > _LONGEST_BARE:
+        return text
+    if text.lower().removesuffix(".") == "none":
+        return UNANSWERABLE
+    number = text.replace("−", "-").removeprefix("'")  # A spreadsheet marks a number as text with an apostrophe.
+    if _GROUPED.fullmatch(number):
+        number = re.sub(r"[^-+.\d]", "", number)
+    return values.number_text(Decimal(number)) if _PLAIN.fullmatch(number) else text
+
+
+def stated_answer(text: str) -> str | None:
+    """What a worked solution gives as its answer, if it marks one."""
+    if "####" in text:
+        return text.rpartition("####")[2].strip().partition("\n")[0].strip()
+    if len(text) > 8 and (matches := _STATED.findall(text[-300:])):
+        boxed, said = matches[-1]
+        inner = _STATED.search(said)
+        return str(boxed or (inner and inner[1]) or said).strip().removesuffix(".")
+    return None
+
+
+def is_bare(value: Any) -> bool:
+    """Whether a cell is an answer alone, with no working."""
+    if isinstance(value, list):
+        return all(not isinstance(item, list) and is_bare(item) for item in value)
+    if isinstance(value, str):
+        return len(value) <= _LONGEST_BARE and len(value.split()) <= 3
+    return not isinstance(value, dict)
+
+
+def uses_decimal_comma(cells: Iterable[Any]) -> bool:
+    """Whether a column writes 4,5 for four and a half. Only a comma that cannot group thousands shows it."""
+    texts = {cell.strip() for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_BARE}
+    commas = sum(
+        "," in text and bool(_DECIMAL_COMMA.fullmatch(text)) and not _GROUPED.fullmatch(text) for text in texts
+    )
+    points = sum("." in text and bool(_PLAIN.fullmatch(text)) and not _DECIMAL_COMMA.fullmatch(text) for text in texts)
+    return commas > points

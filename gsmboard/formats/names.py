@@ -1,0 +1,100 @@
+"""The names that tables give their columns, for each role, best first."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from gsmboard.formats.faults import scrubbed
+
+Row = dict[str, Any]
+
+REPEATED = "__"  # Joins a repeated column name to its number; snake case never has it otherwise.
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# These may be the response or the gold, so their content decides.
+AMBIGUOUS = _names("answer answers solution final_answer")
+# These usually hold only the number that some other grader took from the response.
+EXTRACTED = _names("pred preds predicted predicted_answer pred_answer extracted_answer extracted parsed_answer")
+# These mean their role only when their values fit it.
+LOOSE = frozenset(_names("type category variant variation kind label result score scores acc accuracy text method"))
+
+SYNONYMS = {
+    "question": _names(
+        "perturbed_question variant_question question questions problem question_text problem_text problem_statement "
+        "query input input_text inputs user_prompt instruction prompt prompt_text full_prompt messages conversation "
+        "q"
+    ),
+    "response": _names(
+        "response responses model_response model_responses model_output model_outputs model_prediction raw_response "
+        "raw_output response_text llm_response llm_output completion completions generation generations "
+        "generated_text generated generated_solution model_solution reply prediction predictions predict output "
+        "outputs output_text model_answer llm_answer generated_answer choices samples code program assistant"
+    ),
+    "gold": _names(
+        "perturbed_answer variant_answer gold gold_answer ground_truth ground_truth_answer groundtruth gt gt_answer "
+        "correct_answer true_answer expected_answer expected expected_output reference_answer reference target "
+        "target_answer gold_label golden_answer answer_number truth label gold_solution reference_solution"
+    ),
+    "perturbation": _names(
+        "perturbation perturbation_type perturbation_name perturb_type pert_type variant_type variation_type "
+        "attack_type type category variant variation kind"
+    ),
+    "seed_question": _names(
+        "seed_question original_question orig_question seed_problem original_problem base_question"
+    ),
+    "model": _names("model model_name model_id model_name_or_path generator llm engine"),
+    "prompt": _names("prompt_type prompt_name prompt_style prompt_method prompting technique prompt method"),
+    "correct": _names(
+        "correct is_correct iscorrect correctness verdict exact_match em passed is_right "
+        "result score acc accuracy label"
+    ),
+    "sample": _names("sample sample_index sample_idx sample_number repeat trial attempt"),
+    "reward": _names("rewards reward agg_scores"),
+    "step_rewards": _names("step_rewards step_scores scores"),
+    "first_error_step": _names("first_error_step first_error_steps"),
+    "finish_reason": _names("finish_reason finish_reasons stop_reason done_reason"),
+    "tokens": _names("tokens completion_tokens output_tokens response_tokens"),
+    "pair_tag": _names("pair_tag"),
+}
+# For tables with one pair a row.
+SEED_ROLES = ("seed_response", "seed_gold", "seed_correct")
+ROLES = (*SYNONYMS, *SEED_ROLES)
+
+_KNOWN = frozenset((*AMBIGUOUS, *EXTRACTED, "id", "idx", *(name for names in SYNONYMS.values() for name in names)))
+
+
+@lru_cache(maxsize=4096)
+def snake_case(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", scrubbed(name))
+    return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def column_names(header: Iterable[object]) -> list[str]:
+    """Distinct names in snake case."""
+    names: list[str] = []
+    seen: dict[str, int] = {}
+    for position, cell in enumerate(header, 1):
+        name = snake_case("" if cell is None else str(cell)) or f"column_{position}"
+        seen[name] = seen.get(name, 0) + 1
+        names.append(name if seen[name] == 1 else f"{name}{REPEATED}{seen[name]}")
+    return names
+
+
+@lru_cache(maxsize=256)
+def _renamed(keys: tuple[str, ...]) -> list[str]:
+    return column_names(keys)
+
+
+def tidy_keys(row: Row) -> Row:
+    return dict(zip(_renamed(tuple(row)), row.values(), strict=True))
+
+
+def count_known(header: Iterable[object]) -> int:
+    """How many of these look like the names of columns that hold results."""
+    names = {snake_case(cell) for cell in header if isinstance(cell, str) and len(cell) < 40}
+    return sum(name in _KNOWN or (name.count("_") < 3 and name.partition("_")[2] in _KNOWN) for name in names)

@@ -1,0 +1,84 @@
+"""How a model was asked. Only listed settings are kept, so that a key or an address never is."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from gsmboard.formats import values
+from gsmboard.formats.faults import scrubbed
+from gsmboard.formats.names import snake_case
+from gsmboard.formats.records import Settings
+
+# Each setting, and other names for it.
+_NUMBERS = {
+    "shots": "num_fewshot n_shot n_shots nshots num_shots fewshot few_shot",
+    "temperature": "",
+    "top_p": "",
+    "top_k": "",
+    "min_p": "",
+    "max_tokens": "max_gen_toks max_new_tokens max_completion_tokens max_output_tokens max_out_len token_limit",
+    "repetition_penalty": "",
+    "frequency_penalty": "",
+    "presence_penalty": "",
+    "reasoning_tokens": "thinking_budget",
+    "seed": "",
+    "samples": "n num_samples num_choices",
+}
+_SWITCHES = {"do_sample": "", "chat": "apply_chat_template", "thinking": "enable_thinking"}
+_WORDS = {
+    "shots_source": "shots_from shot_source fewshot_split",
+    "reasoning_effort": "",
+    "revision": "model_revision",
+    "quantisation": "quantization",
+    "dtype": "",
+    "backend": "",
+}
+_SETTING_OF = {
+    name: setting for setting, others in (_NUMBERS | _SWITCHES | _WORDS).items() for name in (setting, *others.split())
+}
+# As a table's columns, these mostly mean something else: a seed question, a count of rows, the tokens used.
+SETTING_NAMES = frozenset(_SETTING_OF) - {"seed", "samples", "n", "chat", "thinking", "reasoning_tokens"}
+_PLAIN_WORDS = re.compile(r"[\w .,+()'/-]{1,100}")
+
+_TECHNIQUES = {
+    spelling: technique
+    for technique, spellings in {
+        "cot": "cot chainofthought chainofthoughts cotnshot",
+        "pot": "pot programofthought programofthoughts potnshot",
+        "ltm": "ltm l2m leasttomost ltmnshot",
+        "complex": "complex complexcot cotcomplex complexity complexitybased complexitycot complexitybasedcot "
+        "complexitybasedchainofthought",
+        "comp": "comp compositional",
+    }.items()
+    for spelling in spellings.split()
+}
+
+
+def settings_in(*sources: Any) -> Settings | None:
+    """The listed settings in some objects, of which later ones win."""
+    settings: Settings = {}
+    for source in sources:
+        for key, value in values.mapping(source).items():
+            setting = _SETTING_OF.get(snake_case(str(key)))
+            if setting and (kept := _checked(setting, value)) is not None:
+                settings[setting] = kept
+    return dict(sorted(settings.items())) or None
+
+
+def _checked(setting: str, value: Any) -> str | int | float | bool | None:
+    if setting in _SWITCHES:
+        return values.verdict(value)
+    if setting in _NUMBERS:
+        if isinstance(value, int) and not isinstance(value, bool):
+            return value if abs(value) < 2**63 else None
+        number = None if isinstance(value, bool) else values.real(value)
+        return int(number) if number is not None and number.is_integer() and abs(number) < 2**53 else number
+    word = "" if values.is_null(value) or not isinstance(value, str | int) else str(value).strip()
+    return word if _PLAIN_WORDS.fullmatch(word) and scrubbed(word) == word else None
+
+
+@lru_cache(maxsize=256)
+def technique(name: str) -> str:
+    """The short name of a known prompting technique; any other name as it is."""
+    letters = re.sub(r"[\W_]", "", name.lower())
+    return _TECHNIQUES.get(re.sub(r"prompt(?:ing)?$", "", letters), name)

@@ -1,0 +1,141 @@
+"""Cell values in the forms that records hold."""
+
+import ast
+import json
+import math
+import re
+import warnings
+from decimal import Decimal
+from typing import Any
+
+from gsmboard.formats import limits
+from gsmboard.formats.faults import RowError, scrubbed
+from gsmboard.perturbations import canonical
+
+_NULLS = frozenset({"", "nan", "null", "na", "n/a", "#n/a", "<na>", "\\n", "-", "–", "—"})
+_VERDICTS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "1,0", "correct", "c", "right", "pass", "passed"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "0,0", "incorrect", "i", "wrong", "fail", "failed"), False),
+    **dict.fromkeys(("wahr", "vrai", "verdadero", "✓", "✔", "✅"), True),  # Spreadsheets translate TRUE and FALSE.
+    **dict.fromkeys(("falsch", "faux", "falso", "✗", "✘", "❌"), False),
+}
+_TOKEN_LIMIT = frozenset(
+    {"length", "max_tokens", "max_output_tokens", "max_new_tokens", "max_length", "model_length", "token_limit"}
+    | {"model_context_window_exceeded"}
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONGEST_NAME = 200
+_LARGEST_COUNT = 2**31 - 1
+
+
+def is_blank(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return value is None or value != value or value == []  # NaN differs from itself.
+
+
+def is_null(value: Any) -> bool:
+    """Blank, or one of the ways that tables spell a missing value. "None" is a gold, and not among them."""
+    return is_blank(value) or (isinstance(value, str) and len(value) < 12 and value.strip().lower() in _NULLS)
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under nested keys; None where one is missing."""
+    for key in keys:
+        value = mapping(value).get(key)
+    return value
+
+
+def number_text(value: int | float | Decimal) -> str:
+    """A number without an exponent or trailing zeros."""
+    text = format(Decimal(repr(value)) if isinstance(value, float) else Decimal(value), "f")
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def text(value: Any, what: str) -> str:
+    """A cell as text that Arrow accepts; "" for a null."""
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    if not isinstance(value, str):
+        if isinstance(value, list | dict):
+            raise RowError(f"the {what} is a list or an object, not text", f"Give the {what} as text.")
+        if is_blank(value):
+            return ""
+        return number_text(value) if isinstance(value, float | Decimal) else str(value)
+    if len(value) > limits.MAX_TEXT_CHARACTERS:
+        cause = f"the {what} is longer than the limit of {limits.MAX_TEXT_CHARACTERS:,} characters"
+        raise RowError(cause, "Shorten it, or remove the row.")
+    if not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", value)
+    return value
+
+
+def name(value: Any) -> str | None:
+    """A short label, such as a model's name."""
+    if is_null(value) or isinstance(value, list | dict):
+        return None
+    return scrubbed(" ".join(text(value, "name")[: 2 * _LONGEST_NAME].split()))[:_LONGEST_NAME]
+
+
+def perturbation(value: Any) -> str | None:
+    if is_null(value):
+        return None
+    return canonical(text(value, "perturbation")[:_LONGEST_NAME]) or None
+
+
+def verdict(value: Any) -> bool | None:
+    """True or false, where the value plainly says so."""
+    if isinstance(value, str):
+        return _VERDICTS.get(value.strip().lower())
+    return bool(value) if isinstance(value, int | float | Decimal) and value in (0, 1) else None
+
+
+def real(value: Any) -> float | None:
+    """A finite number; None for anything else."""
+    try:
+        number = float(value.replace(",", ".").replace("−", "-") if isinstance(value, str) else value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def count(value: Any, least: int = 0) -> int | None:
+    """A whole number that fits in 32 bits; None for anything else."""
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(?:[,. ]\d{3})+", value):
+        value = re.sub(r"\D", "", value)
+    number = None if isinstance(value, bool) else real(value)
+    return int(number) if number is not None and number.is_integer() and least <= number <= _LARGEST_COUNT else None
+
+
+def finish_reason(value: Any) -> str | None:
+    if value is None or not (reason := name(value)):
+        return None
+    reason = reason.lower().rpartition(".")[2].replace(" ", "_")  # An enum prints as FinishReason.MAX_TOKENS.
+    return "length" if reason in _TOKEN_LIMIT else None if reason in ("none", "unknown") else reason
+
+
+def parsed(value: Any) -> Any:
+    """A list or an object that was written into a cell as JSON or by Python; any other value as it is."""
+    if not isinstance(value, str) or (ends := value.strip())[:1] + ends[-1:] not in ("[]", "{}"):
+        return value
+    try:
+        return json.loads(ends, strict=False)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About escapes such as \d.
+            found = ast.literal_eval(ends) if len(ends) <= limits.MAX_TEXT_CHARACTERS else value
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return value
+    return found if isinstance(found, list | dict) else value
