@@ -17,7 +17,9 @@ _HEADER_LINE = re.compile(
 )
 _INLINE_HEADER = re.compile(r"question:(?:(?<=[\d.]question:)|(?<=[\d.] question:))")
 _OPENING_HEADER = re.compile(rf"[\s*#]*+{_HEADER}\b")
-_FINAL_LINE = re.compile(r"#### ?\$?-?\d[\d,.]*+(?! [a-z])|\\boxed\{[^}]|answer is:? [*$]{0,4}-?\d|</answer>")
+_FINAL_LINE = re.compile(
+    r"#### ?\$?-?\d[\d,.]*+(?! [a-z])|\\boxed\{[^}]|answer is:? [*$]{0,4}-?\d|\Aanswer: \d++\n|</answer>"
+)
 _UNFINISHED_PREAMBLE = re.compile(r"(?:^|\n)[\s*#]{0,8}+(?:given|facts?|known|- )[^\n]*+\s*+\Z|:[\s*]*+\Z")
 _NEW_PROBLEM = re.compile(r"\n(?=[^\n\d]*+\d)[^\n?]{20,600}\b(?:how (?:many|much|\w+)|what)\b[^\n?]{1,200}+\?")
 _SELF_TALK = re.compile(r"\b(?:wait|hmm|check|verify|let me|let's|but|correct|answer)\b")
@@ -77,7 +79,8 @@ def _new_question_header(text: str, start: int, end: int) -> int:
         if _FINAL_LINE.search(before) and not (numbers_its_steps and header["number"] != "1" and "###" not in before):
             return header.start()
         has_answered = _DIGIT.search(before) or before.strip(" .\n#").endswith("none") or find_doubts(before)
-        if not has_answered or _UNFINISHED_PREAMBLE.search(before[-200:]):
+        in_docstring = before.count('"""') % 2 == 1
+        if not has_answered or in_docstring or _UNFINISHED_PREAMBLE.search(before[-200:]):
             asks_itself = True
         elif not numbers_its_steps:
             question = text[header.end() : header.end() + 400].partition("?")[0]

@@ -18,12 +18,17 @@ _CODE_LINE = re.compile(
     | {_NAME}(?:[.\[(][^\n]*+|(?:,\ ?{_NAME})*+\ ?[-+*/%]{{0,2}}=.*+|\s*+)$""",
     re.VERBOSE,
 )
-_PURE_ASSIGNMENT = re.compile(rf"{_NAME} ?= ?(?:[\w.]++|[-+*/%(),]| (?![\w.])|(?<![\w.)]) )++(?:#.*+)?\s*+")
+# Two words in a row, as in "9 eggs", are prose.
+_EXPRESSION = r"(?:[\w.]++| (?:if|else|for|in|and|or) |[-+*/%(),<>\[\]]| (?![\w.])|(?<![\w.)]) )++(?:#.*+)?"
+_PURE_ASSIGNMENT = re.compile(rf"{_NAME} ?= ?{_EXPRESSION}")
+_CLOSING_EXPRESSION = re.compile(rf"(?=[A-Za-z_]){_EXPRESSION}(?<!\.)")
 _RESULT_OUTSIDE = re.compile(
-    r"\b(?:therefore|thus|hence|so,|outputs?|prints?|result is|returns|we get|gives)\b[^\n`]{0,120}?[\s:`]*+[$*]*+-?\d"
+    r"\b(?:therefore|thus|hence|so,|outputs?|prints?|result is)\b[^\n`]{0,120}?[\s:`]*+[$*]*+-?\d"
     r"|\*\*\$?\d|```output|cannot|can't|not enough"
 )
-_TALKS_ABOUT_CODE = re.compile(r"`|\b(?:code|program|function|script|variables?|snippet|we|replace|first|then)\b")
+_TALKS_ABOUT_CODE = re.compile(
+    r"`|\b(?:code|program|function|script|variables?|snippet|we|replace|first|then)\b|^(?:it|this|here|note)\b"
+)
 _LONGEST_BARE_SCRIPT = 20_000
 
 
@@ -101,7 +106,9 @@ def _assignments_only(text: str) -> Program | None:
     if len(text) > _LONGEST_BARE_SCRIPT:
         return None
     lines = [line.strip() for line in text.split("\n") if line.strip() and not line.lstrip().startswith(("# ", "#\t"))]
-    if len(lines) < 2 or not all(map(_PURE_ASSIGNMENT.fullmatch, lines)):
+    if len(lines) < 2 or not all(map(_PURE_ASSIGNMENT.fullmatch, lines[:-1])):
+        return None
+    if not (_PURE_ASSIGNMENT.fullmatch(lines[-1]) or _CLOSING_EXPRESSION.fullmatch(lines[-1])):
         return None
     first_value, last_value = (line.partition("#")[0].partition("=")[2].strip() for line in (lines[0], lines[-1]))
     if any(map(str.isalpha, first_value)) or last_value.replace(".", "").isdigit():

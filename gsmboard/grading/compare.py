@@ -27,10 +27,10 @@ def read_gold(gold: str | float) -> Gold:
             return Gold(None)
         text = _GOLD_DECORATION.sub("", text).strip()
         number = next(numerals(text), None)
-        if number and number.value is not None and (number.start, number.end) == (0, len(text)):
-            # A value too long to be read back from its canonical text is no usable gold.
-            if len(canonical(number.value)) < MAX_NUMERAL_LENGTH:
-                return Gold(number.value, "/" in text or "frac" in text)
+        value = number.value if number and (number.start, number.end) == (0, len(text)) else None
+        # A value too long to be read back from its canonical text is no usable gold.
+        if value is not None and len(canonical(value)) < MAX_NUMERAL_LENGTH:
+            return Gold(value, "/" in text or "frac" in text)
     raise ValueError(f'A gold must be a number or the text "None", not {repr(gold)[:60]}.')
 
 
@@ -57,6 +57,8 @@ def _matches(value: Fraction, gold: Gold) -> bool:
         return False
     if value == gold.value:
         return True
+    if gold.value.denominator == 1:
+        return False
     gold_places = decimal_places(gold.value)
     if gold_places is None:
         places = decimal_places(value)

@@ -6,6 +6,7 @@ from itertools import islice
 from gsmboard.grading.doubts import Doubt
 from gsmboard.grading.endings import announces_a_step, ends_mid_phrase
 from gsmboard.grading.expressions import has_algebra
+from gsmboard.grading.markers import NO_VALUE
 from gsmboard.grading.markup import plain
 from gsmboard.grading.sentences import sentences_backwards
 from gsmboard.grading.statements import EXPRESSION, FORMULA_IN_WORDS, SEVERAL, read_statement
@@ -21,20 +22,32 @@ CONCLUDES = re.compile(
 )
 CONDITIONAL = re.compile(r"\W*+(?:(?:but|however|and|or|note(?: that)?|so|therefore)\W++)?(?:if|had|otherwise)\b")
 ASIDE = re.compile(
-    r"\W*+(?:(?:important |please )?note\b|remember|n\.?b\b|p\.?s\b|check|double-check|verif|explanation|confidence"
+    r"\W*+(?:(?:important |please )?note\b|remember|n\.?b\b|p\.?s\b|check|double-check"
+    r"|verif|explanation|confidence|(?:substitut|plugg)ing (?:\w+ )?back"
     r"|to (?:check|verify|confirm|double-check)|(?:let's|let me|we can) (?:check|verify|confirm|double-check)"
-    r"|this (?:assumes|matches|confirms|is because|includes)|that's because)"
+    r"|this (?:assumes|matches|confirms|is because|includes|(?:will )?ensures?)|that's because)"
 )
-_ASIDE_SECTION = re.compile(r"\n[\W]{0,8}+(?:note|check|verification|double-check|explanation|breakdown)\**:")
+_ASIDE_SECTION = re.compile(
+    r"\n[\W]{0,8}+(?:note|check|verification|double-check|explanation|breakdown|here's (?:why|how|the \w+))\**:"
+)
 _FAREWELL = re.compile(r"\b(?:hope|let me know|feel free|thank|happy|good luck|enjoy|done|questions?)\b")
-_ILLUSTRATES = re.compile(r"for (?:example|instance)|\be\.g\.|as an example|example:|(?:^|[.\n:])\W{0,8}+if ")
+ILLUSTRATES = re.compile(
+    r"for (?:example|instance|illustration)|as an example|example(?: calculation)?\W{0,2}:|hypothetical"
+)
+_OPENS_A_CASE = re.compile(r"[.\n:]\W{0,8}+if ")
+_BOUND = re.compile(r"(?:at (?:least|most)|(?:more|less|greater|fewer) than|up to)[\W]{1,6}\Z")
+_TIMES_AN_UNKNOWN = re.compile(r"[\\)$* ]{0,8}+times the (?:\w+ )?(?:number|price|cost|amount) of [a-z ]++\.?\Z")
+_MULTIPLE = re.compile(r"[\\)$* ]{0,8}+(?:times|of) (?:the|his|her|their|whatever)\b")
 _GUESSES = re.compile(r"assum|suppos|let's (?:say|use|take)|guess|estimat|go with|i'll (?:say|use|take)|typical|likely")
 _WORKS_ON = re.compile(r"=|\b(?:therefore|thus|hence|so|but|however|anyway|still|then)\b")
 _RESTATES = re.compile(
     r"\b(?:only|we know|we are (?:given|told)|(?:problem|question|it) (?:just )?(?:states|says|gives|tells))\b"
 )
 _TURNS_TO_A_NUMBER = re.compile(
-    r"(?:,|;|\bso\b|\bbut\b)[^\d]*?(?:\b(?:is|be|are|has|have|get|gets|say|with|guess)|=)\D{0,16}\d"
+    r"(?:,|;|\bso\b|\bbut\b)[^\d]*?(?:\b(?:is|be|are|has|have|get|gets|say|with|guess|it's|probably)|=)\D{0,16}\d"
+)
+_CLOSING_QUESTION = re.compile(
+    r"(?:^\s*+|[.!] ++)((?:how (?:many|much|long|old|far|fast)|what (?:is|was|are)) [^.?\n]++\?)\Z"
 )
 _SMALL_TALK = re.compile(r"\b(?:other|another|questions?|anything else|different|instead|further help|next problem)\b")
 _DIGIT = re.compile(r"\d")
@@ -42,6 +55,14 @@ _DIGIT = re.compile(r"\d")
 
 def read_conclusion(text: str, doubts: list[Doubt]) -> Finding:
     """Walk back from the end of a lower-case text to the sentence that settles it."""
+    if len(text) < 40 and (word := NO_VALUE.match(plain(text))) and not _DIGIT.search(text) and word[1][0] != "?":
+        return Finding("abstained", "refusal", word.span(1))
+    if text.endswith("?") and not doubts and (question := _CLOSING_QUESTION.search(text, max(0, len(text) - 300))):
+        # With numbers before it, such a question is usually the problem itself, repeated.
+        if not _DIGIT.search(text):
+            return Finding("abstained", "asks for a fact", question.span(1))
+        if "=" not in text and "\n" not in text.strip():
+            return no_answer("ends on a question")
     if ends_mid_phrase(text) and not (doubts and text[-1].isalpha() and doubts[-1].end == len(text)):
         return CUT_OFF
     lack: Doubt | None = None
@@ -51,7 +72,8 @@ def read_conclusion(text: str, doubts: list[Doubt]) -> Finding:
     for start, end in islice(sentences_backwards(text), _MAX_SENTENCES):
         sentence = text[start:end]
         if doubt := _strongest(doubts, (start, end), text):
-            if doubt.kind in ("refusal", "request"):
+            # "If I misread it, please clarify" may be a courtesy after an answer.
+            if doubt.kind == "refusal" or (doubt.kind == "request" and not CONDITIONAL.match(sentence)):
                 return abstention(doubt)
             lack = lack or doubt
             continue
@@ -62,7 +84,7 @@ def read_conclusion(text: str, doubts: list[Doubt]) -> Finding:
             unfinished = unfinished or (not lack and _is_unfinished(text, sentence, end))
             continue
         if start >= aside_start or ASIDE.match(sentence) or sentence.rstrip(" *").endswith("?"):
-            aside = aside or (None if "?" in sentence else finding)
+            aside = aside or (finding if "?" not in sentence or sentence.startswith("i think") else None)
             continue
         if lack and not _stands_despite(lack, text, sentence):
             return abstention(lack)
@@ -88,7 +110,8 @@ def _aside_section_start(text: str) -> int:
     section = _ASIDE_SECTION.search(text, max(0, len(text) - _MAX_LOOK_BACK)) if ":" in text else None
     if section:
         for start, end in islice(sentences_backwards(text[: section.start()]), 1):
-            if CONCLUDES.match(text, start, end) and _DIGIT.search(text, start, end):
+            answers_first = start == 0 and not text[:end].rstrip().endswith(("?", ":")) and "note" not in section[0]
+            if (answers_first or CONCLUDES.match(text, start, end)) and _DIGIT.search(text, start, end):
                 return section.start()
     return len(text)
 
@@ -107,7 +130,7 @@ def _strongest(doubts: list[Doubt], sentence: Span, text: str) -> Doubt | None:
         return None
     if doubt.kind != "refusal" and _DIGIT.search(text, start, end):
         is_result = CONCLUDES.match(text, start, doubt.start) and _DIGIT.search(text, start, doubt.start)
-        if is_result or "=" in text[start:end] or _GUESSES.search(text, start, end):
+        if is_result or "=" in rest or _GUESSES.search(text, start, end):
             return None
     return doubt
 
@@ -125,7 +148,7 @@ def _is_unfinished(text: str, sentence: str, end: int) -> bool:
 
 def _stands_despite(lack: Doubt, text: str, sentence: str) -> bool:
     """Whether a result holds although a later sentence says that a fact is missing: the lack is then a caveat."""
-    if _GUESSES.search(text, lack.start - min(lack.start, 100), lack.end + 100):
+    if lack.kind != "request" and _GUESSES.search(text, max(0, lack.start - 100), lack.end + 100):
         return True
     is_firm = CONCLUDES.match(sentence) and not CONDITIONAL.match(sentence)
     return bool(is_firm) and not text.startswith("need", lack.start)
@@ -142,19 +165,31 @@ def _weigh(finding: Finding, text: str, sentence: Span, doubts: list[Doubt]) -> 
         return abstention(doubt) if doubt else CUT_OFF if text[-1].isdigit() else finding
     if finding.outcome == "abstained":
         return finding
+    if finding.span and "=" not in text and _TIMES_AN_UNKNOWN.match(text, finding.span[1]):
+        return Finding("abstained", FORMULA_IN_WORDS, sentence)
     if doubt or (earlier and "for example" in text[earlier[-1].end : end]):
         doubt = doubt or earlier[-1]
         since = text[doubt.end : end]
         is_conditional = CONDITIONAL.match(text, start, end)
+        if doubt.start >= start:
+            return finding  # the sentence itself turns from the doubt to a number
         if not _GUESSES.search(since):
-            if _ILLUSTRATES.search(since) and (is_conditional or not CONCLUDES.match(text, start, end)):
+            illustrates = ILLUSTRATES.search(since) or (doubt.kind != "lack" and _OPENS_A_CASE.search(since))
+            if is_conditional or (illustrates and not CONCLUDES.match(text, start, end)):
+                return abstention(doubt)
+            if finding.span and _is_relative(text, finding.span):
                 return abstention(doubt)
             is_given = _RESTATES.search(text, start, end) and "=" not in since
-            if is_given or (doubt.kind != "lack" and not _WORKS_ON.search(since)):
+            if is_given or ((doubt.kind != "lack" or "=" not in text) and not _WORKS_ON.search(since)):
                 return abstention(doubt)
     if CONDITIONAL.match(text, start, end):
         return _between_cases(finding, text, start)
     return finding
+
+
+def _is_relative(text: str, number: Span) -> bool:
+    """A bound, or a multiple of the unknown: "at least 200", "1.5 times the price"."""
+    return bool(_BOUND.search(text, max(0, number[0] - 20), number[0]) or _MULTIPLE.match(text, number[1]))
 
 
 def _between_cases(finding: Finding, text: str, start: int) -> Finding:

@@ -1,6 +1,7 @@
 """Phrases with which a response says that it cannot answer, or that a fact is missing."""
 
 import re
+from bisect import bisect_left, bisect_right
 from typing import Literal, NamedTuple, cast
 
 Kind = Literal["refusal", "request", "lack", "need", "assumption"]
@@ -45,7 +46,7 @@ _NEGATED = rf"""
         |{_ADVERB} (?:{_TELL}|know)\b(?![\w ]{{0,40}} yet)
         |{_ADVERB} (?:give|provide|include|contain|have|list)(?: us)?
         (?:{_FILLER} {_FACTS}| the (?:\w+ )?(?:number|price|cost|amount|value|total|rate)| access)))"""
-_MORE_FACTS = rf"(?:more|additional|further|extra|that|this|the missing|some)(?: \w+)? {_FACTS}"
+_MORE_FACTS = rf"(?:a (?:bit|little) )?(?:more|additional|further|extra|that|this|the missing|some)(?: \w+)? {_FACTS}"
 _GIVE = r"(?:provide|tell|give|specify|share|clarify|supply|confirm)"
 
 # A fixed word, and what follows it. Looking for the words alone is many times faster than one pattern for all.
@@ -54,12 +55,14 @@ _PHRASES = {
     "n't": _NEGATED,
     "no ": rf"""(?<![a-z]no\ )(?:(?P<refusal>way to{_CAN}
         |(?:unique|single|definite|definitive|numerical|numeric|specific|exact|valid) (?:\w+ )?(?:answer|solution))
-        |(?P<lack>(?:\w+ )?(?:{_FACTS}|mention|indication)\b(?! (?:plan|usage))|(?:\w+ ){{1,4}}(?:is|are|was) {_TOLD}))""",
+        |(?P<lack>(?:\w+ )?(?:{_FACTS}|mention|indication|idea)\b(?! (?:plan|usage))
+        |(?:\w+ ){{1,4}}(?:is|are|was) {_TOLD}))""",
     "never ": rf"(?P<lack>{_TOLD}|{_TELL}s|gives)",
     "possible": rf"(?<=impossible)(?P<refusal> to{_CAN}| without)",
     "un": rf"""(?<![a-z]un)(?:(?P<refusal>able to{_CAN}|answerable|solvable|determin(?:ed|able)|knowable
         |der-?(?:determined|specified))|(?P<lack>specified|stated|clear\b)
         |(?:(?<=is un)|(?<=are un)|(?<=remains un))(?P<need>known))""",
+    "ill-": r"(?P<refusal>posed|defined)",
     "indetermin": r"(?P<refusal>ate|able)",
     "sufficient": rf"(?<=insufficient)(?P<refusal>(?: \w+)? {_FACTS}| to {_SOLVE})",
     "inform": r"""(?P<refusal>ation(?: [\w']+){0,4}? (?:is|are|would be|seems)
@@ -68,18 +71,26 @@ _PHRASES = {
         (?: [\w']+){0,6}? (?:needed|required|necessary))""",
     "complete": r"(?P<refusal>(?<=problem is incomplete)|(?<=question is incomplete)|(?<=incomplete) information)",
     "missing": rf"""(?P<lack>(?<=problem is missing)|(?<=question is missing)|(?<=we are missing)|(?<=we're missing)
-        |{_FILLER} {_FACTS}|(?:(?<=is missing)|(?<=are missing))(?=[.,:;]|\Z| from the (?:problem|question)| so\b))""",
+        |{_FILLER} {_FACTS}|(?<=is missing)(?=[.,:;]|\Z| so\b)| from the (?:problem|question))""",
+    "omit": r"(?P<lack>s (?:the|how|what))",
+    "fails to ": rf"(?P<lack>{_TELL}|give|provide)",
+    "solutions": r"(?P<refusal>(?<=infinitely many solutions)|(?<=multiple possible solutions))",
+    "varies": r"(?P<need> with| depending)",
+    "tell me": r"(?<!please tell me)(?P<request> (?:and|how|what|the)\b)",
+    "once i ": r"(?P<request>have|know)",
     "lack": rf"(?P<lack>(?:s|ing)?{_FILLER} {_FACTS})",
     "without ": rf"(?P<lack>knowing|(?:[\w']+ ){{0,3}}?{_FACTS}|(?:\w+ )?(?:specific|exact|actual) )",
-    "need": rf"""(?:(?P<refusal>s? {_MORE_FACTS})|(?P<need>s? to know|s? to be {_TOLD}
-        |(?:(?<=i need)|(?<=would need)|(?<='d need)) the))""",
+    "need": rf"""(?<!if you need)(?:(?P<refusal>s? {_MORE_FACTS})|(?P<need>s? to know|s? to be {_TOLD}
+        |(?:(?<=i need)|(?<=would need)|(?<='d need))(?: the|:)
+        |(?<=we need) (?:the|their|its|his|her) [\w' ]{{1,50}} to {_SOLVE}))""",
     "requir": rf"(?P<refusal>es? {_MORE_FACTS})",
     "depend": r"(?P<need>s? on)",
     "in terms of": r"(?P<need> [\W]{0,4}[a-z]\b)",
     "please ": rf"(?P<request>{_GIVE}|let me know (?:how|what|the))",
     "you ": rf"""(?P<request>(?:(?<=could you )|(?<=can you )|(?<=if you )|(?<=once you ))
         (?:can |could |please )?(?:{_GIVE}|let me know))""",
-    "let me know ": rf"""(?P<request>how|what|the\b|if you (?:have|know) (?:the|that|this|those|a specific|\w+'s)
+    "let me know ": rf"""(?P<request>(?:how|what)(?! (?:you think|else|it goes|i can))|the\b
+        |if you (?:have|know) (?:the|that|this|those|a specific|\w+'s)
         |if you have {_MORE_FACTS})""",
     "assum": r"(?P<assumption>(?:e|es|ing|ed)\b(?![^.\n]{0,80}?(?<![a-z'])[b-hj-z](?![a-z']))[^.\n\d]{0,80}+\d)",
 }
@@ -94,6 +105,17 @@ _WORD_START = re.compile(r"[a-z']*\Z")
 
 def find_doubts(text: str) -> list[Doubt]:
     """Every such phrase in a lower-case text, in order."""
+    found = _find(text.replace("*", ""))
+    if not found or "*" not in text:
+        return found
+    # Emphasis may split a phrase, so it was taken out; put the offsets back.
+    stars = [star.start() - count for count, star in enumerate(re.finditer(r"\*", text))]
+    return [
+        Doubt(start + bisect_right(stars, start), end + bisect_left(stars, end), kind) for start, end, kind in found
+    ]
+
+
+def _find(text: str) -> list[Doubt]:
     found = []
     for word, pattern in _PATTERNS:
         if word in text:

@@ -5,7 +5,7 @@ import re
 _LOOP_WINDOW = 40
 _LOOP_REPEATS = 4
 _DANGLING = re.compile(
-    r"(?:[-+×÷=,:(\[{/^\\]|\s\*|(?<= )\$|\\[a-z]+|\b(?:the|an?|of|to|and|or|but|is|are|was|were|be|by|for|with"
+    r"(?:[-+×÷=,:(\[{/^\\]|\n#{4}|\s\*|(?<= )\$|\\[a-z]+|\b(?:the|an?|of|to|and|or|but|is|are|was|were|be|by|for|with"
     r"|from|at|than|that|which|so|then|if|since|because|we|i|he|she|they|it|his|her|their|has|have|had|will|would|can"
     r"|need|needs|get|gets|gives|equals|plus|minus|let's|now|next|therefore|thus|however|into|as))\Z"
 )
@@ -18,11 +18,15 @@ _NEXT_STEP = re.compile(
 def is_looping(text: str) -> bool:
     """Whether the last stretch of a text has come several times before."""
     tail = text[-_LOOP_WINDOW:]
-    return text.count(tail) >= _LOOP_REPEATS and any(map(str.isalnum, tail))
+    # A finished text may restate its conclusion a few times.
+    repeats = _LOOP_REPEATS + 2 * text.endswith(".")
+    return text.count(tail) >= repeats and any(map(str.isalnum, tail))
 
 
 def ends_mid_phrase(text: str) -> bool:
-    """Whether a lower-case text ends on a word or sign that calls for more."""
+    """Whether a lower-case text ends inside a brace, or on a word or sign that calls for more."""
+    if text.rfind("{") > text.rfind("}"):
+        return True
     return _DANGLING.search(text, max(0, len(text) - 12)) is not None
 
 

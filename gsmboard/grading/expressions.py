@@ -22,8 +22,9 @@ _UNKNOWN = re.compile(
     re.VERBOSE,
 )
 _ARITHMETIC = re.compile(r"[\d)%}] *+(?:[-−+*×·÷^x/]|\*\*)[ ($]*+[\d\\]|[√π]|÷ ++\$*+\d|\d\(\d|\d *+\^\{")
+_EXPLANATION = re.compile(r"(?<=[\d%] )\([^a-z()]*+\)?")
 _TERM_IN_WORDS = re.compile(r" *+(?:[+*×÷]|- (?:the )?(?:cost|price|number|amount|total)) *+\(?[a-z]")
-_TERM_BEFORE = re.compile(r"[a-z)] *+[+*×÷] *+\$*+\Z")
+_TERM_BEFORE = re.compile(r"[a-z)] *+(?:\+ |[*×÷]) *+\$*+\Z")
 _MAY_BE_FORMULA = re.compile(rf"[-−+*×·÷/^√π{{]|{_LETTER}")
 _LONE_UNKNOWN = re.compile(rf"[\s$(]*+(?:[f-hj-z]|{_LETTER}(?: *+[-+*/] *+{_LETTER})++)[\s.)]*+")
 
@@ -41,6 +42,7 @@ def role_of(number: Numeral, text: str) -> Role:
             terms = f"{text[start : number.start]}1{text[number.end : end]}"
             if text[number.end - 1] == "}":
                 terms = f"{text[start : number.start]}(1){text[number.end : end]}"
+            terms = _EXPLANATION.sub("", terms)
             if _UNKNOWN.search(terms):
                 return "algebra"
             if _ARITHMETIC.search(terms):

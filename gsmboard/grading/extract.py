@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gsmboard.grading.body import find_body
 from gsmboard.grading.code import Program, find_program, states_a_result
-from gsmboard.grading.conclusion import ASIDE, CONCLUDES, CONDITIONAL, CUT_OFF, abstention, read_conclusion
+from gsmboard.grading.conclusion import ASIDE, CONCLUDES, CONDITIONAL, CUT_OFF, ILLUSTRATES, abstention, read_conclusion
 from gsmboard.grading.doubts import Doubt, find_doubts
 from gsmboard.grading.endings import is_looping
 from gsmboard.grading.markers import Marked, marked_answers
@@ -16,13 +16,14 @@ from gsmboard.grading.verdict import Finding, no_answer
 
 _LOOPING = no_answer("looping")
 _RETRACTS = re.compile(
-    r"\b(?:(?:made|was|is|that's) (?:a|an|my) (?:\w+ )?(?:mistake|error)|my (?:mistake|bad)|(?:is|was|'s) (?:wrong|incorrect)"
+    r"\b(?:(?:made|was|is|that's) (?:a|an|my) (?:\w+ )?(?:mistake|error)|my (?:mistake|bad)"
+    r"|(?:is|was|'s) (?:wrong|incorrect)"
     r"|(?:is not|isn't|'s not|can't be) (?:right|correct)|correction|oops|i (?:forgot|misread|missed|miscalculated)"
     r"|wait\W{1,3}no\b|no\W{1,3}wait|scratch that|on second thought)"
 )
-_RECONSIDERS = re.compile(r"\b(?:wait|actually|however|hold on|recalculat|re-?evaluat|reconsider)")
+_RECONSIDERS = re.compile(r"\b(?:wait|actually|hold on|recalculat|re-?evaluat|reconsider)")
 _CONFIRMS = re.compile(r"\b(?:check|verif|confirm|match|consistent|indeed|yes|as expected|(?:is|'s) (?:correct|right))")
-_JOINS_ANSWERS = re.compile(r"(?: *+[a-z]++){0,2}?(?: if [^.\n]{1,80}?)?[\s,;]*+(?:or(?: \w+)?|and|,)[\s$]*+")
+_JOINS_ANSWERS = re.compile(r"(?: *+[a-z]++){0,2}?(?: if [^.\n]{1,80}?)?[\s,;]*+(?:or(?: \w+)?|and)[\s$]*+|[ ,;]*+")
 _OFFERS_ANOTHER = re.compile(r"\W*+(?:or|alternatively|another possible)\b")
 _ADDS_A_NUMBER = re.compile(r"[\s.,$*)\\]*+(?:or|alternatively)\b[a-z ,]{0,30}+[$*]*+(\d[\d.]{0,20}+) *+[?!]?\Z")
 _KEEPS_THE_GUESS = re.compile(r"assum|guess|estimat|\bsure\b|certain|\bif you\b")
@@ -100,6 +101,8 @@ def _settle(last: Marked, earlier: Iterator[Marked], text: str, doubts: list[Dou
         if verdict := _between(rival, last, text):
             return verdict
     tail = text[last.end : last.end + _MAX_TAIL]
+    if doubts and not _RETRACTS.search(tail) and (refusal := _closing_refusal(last, text, doubts)):
+        return abstention(refusal)
     if len(tail) > 6:
         if is_looping(text) and text.count(text[last.start : last.end]) > 2 and _RECONSIDERS.search(text[-_MAX_TAIL:]):
             return _LOOPING
@@ -107,8 +110,6 @@ def _settle(last: Marked, earlier: Iterator[Marked], text: str, doubts: list[Dou
             return SEVERAL
         if _is_withdrawn(last, tail, text, was_cut):
             return None
-        if doubts and (refusal := _closing_refusal(last, text, doubts)):
-            return abstention(refusal)
     return last.finding
 
 
@@ -133,8 +134,9 @@ def _between(rival: Marked, last: Marked, text: str) -> Finding | None:
 
 def _is_withdrawn(last: Marked, tail: str, text: str, was_cut: bool) -> bool:
     """Whether the response takes the answer back, or works on past it to another."""
-    if _RETRACTS.search(tail):
-        return True
+    if retraction := _RETRACTS.search(tail):
+        # "Saying 20 is wrong" rejects another number, and offers nothing new.
+        return bool(_DIGIT.search(tail, retraction.end())) or not _DIGIT.search(tail)
     if not _DIGIT.search(tail) or _CONFIRMS.search(tail):
         return False
     if last.finding.outcome == "abstained":
@@ -146,15 +148,25 @@ def _is_withdrawn(last: Marked, tail: str, text: str, was_cut: bool) -> bool:
         return False
     concludes = CONCLUDES.match(text, closing) is not None
     if _RECONSIDERS.search(tail):
-        return not CONDITIONAL.match(text, closing) and (concludes or "actually" in tail or "wait" in tail)
-    return concludes and not last.is_final and "=" in tail and sentence_start(text, last.start) > 0
+        return not CONDITIONAL.match(text, closing)
+    return (
+        concludes and not last.is_final and ("=" in tail or "however" in tail) and sentence_start(text, last.start) > 0
+    )
 
 
 def _closing_refusal(last: Marked, text: str, doubts: list[Doubt]) -> Doubt | None:
-    """A refusal that follows the answer and is the response's last word."""
+    """A refusal that follows the answer and is the response's last word, or a request that follows a mere example."""
+    first, final = doubts[0], doubts[-1]
+    still_asks = final.kind in ("request", "need") and final.start > last.end and not last.is_final
+    if still_asks and ILLUSTRATES.search(text, max(first.end, last.start - _MAX_TAIL), last.start):
+        return final
     refusal = next((doubt for doubt in reversed(doubts) if doubt.kind == "refusal"), None)
-    if refusal is None or refusal.start < last.end or last.finding.outcome == "abstained":
+    if (
+        refusal is None
+        or refusal.start < (last.finding.span or (0, last.end))[1]
+        or last.finding.outcome == "abstained"
+    ):
         return None
     start, end = sentence_start(text, refusal.start), sentence_end(text, refusal.end)
-    is_caveat = ASIDE.match(text, start) or _KEEPS_THE_GUESS.search(text, max(start, last.end), end)
+    is_caveat = ASIDE.match(text, start) or CONDITIONAL.match(text, start) or _KEEPS_THE_GUESS.search(text, start, end)
     return None if is_caveat or _DIGIT.search(text, end) else refusal

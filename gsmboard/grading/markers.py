@@ -26,8 +26,11 @@ class Marked(NamedTuple):
 
 
 _GAP = re.compile(r"(?:[\s:#]|\*\*|\\\[|\$\$|\\\])*+")
-_INTEGER_LINE = re.compile(r"[0-9]{1,18}(?=\.?(?:\n|\Z))")
-_HEADING = re.compile(r"\d{1,2}[.):]\** +\**[a-z]|step\b")
+# Most marked answers are a plain number, and skip the general reading.
+_SIMPLE = r" ?(?:\\?\$)?((?:[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{1,18})(?:\.[0-9]{1,18})?)"
+_SIMPLE_NUMBER = re.compile(rf"{_SIMPLE} ?")
+_SIMPLE_LINE = re.compile(rf"{_SIMPLE}(?=\.?(?:\n|\Z))")
+_HEADING = re.compile(r"(?:1|(?<=## )1?\d|(?<=## \*\*)1?\d)[.):]\** +\**[a-z]|step\b")
 _AFTER_ANSWER = re.compile(
     r"""(?P<tag>>)
     | (?:\ (?:to|for)\ [^\n.:=]{1,80}?)?(?:,?\ (?:therefore|then|here),?)?\*{0,2}
@@ -35,13 +38,16 @@ _AFTER_ANSWER = re.compile(
     | (?:\ \([^()\n]{1,30}\))?["'*]{0,2}\ ?[:=：] | \*{0,2}\ *+(?=\n)""",
     re.VERBOSE,
 )
+_SUPPOSED = re.compile(
+    r"\b(?:(?:wrong|incorrect|previous|earlier|initial|tempting)|(?:might|may|could|to) (?:think|say)(?: that)? the) \Z"
+)
 _OPENS_LINE = re.compile(r"(?:^|\n)[ #*]*+(?:final )?\Z")
-_NO_VALUE = re.compile(
+NO_VALUE = re.compile(
     r"[\s\"'(\[:]*+(?:an? )?(none(?! of)|n/a|null|nan|unknown|undefined|not applicable|no (?:answer|solution)"
     r"|insufficient|impossible|unclear|ambiguous|incomplete|missing|\?++)(?:[\s.,;:\"')\](!-]|\Z)"
 )
 _BRACE = re.compile(r"[{}]")
-_BOX_SUFFIX = re.compile(r"(?:\\\)|[$ *])*+(?:\\?%|percent\b|(?:thousand|million|billion)\b)|[a-z]\b")
+_BOX_SUFFIX = re.compile(r"(?:\\\)|\\text\{|\\[, ]|[$ *])*+(?:\\?%|percent\b|(?:thousand|million|billion)\b)|[a-z]\b")
 _BRACED = re.compile(r"\{(?<![\w}^\])]\{)(?<!frac \{)(?<!\} \{)(?!,\})[^{}\n]{1,120}+\}(?!\{)")
 _DIGIT = re.compile(r"\d")
 _FEW_WORDS = re.compile(r"\W*+(?:[a-z]++\W*+){0,4}(?:\(.*)?")
@@ -73,11 +79,10 @@ def marked_answers(text: str) -> Iterator[Marked]:
 
 def _read(text: str, start: int, end: int, rule: str) -> Finding | None:
     """What stands in an answer's place: a number, a refusal or a formula."""
-    raw = text[start:end]
-    if len(raw) < 20 and raw.isdecimal():
-        return Finding("answered", rule, (start, end), Fraction(int(raw)))
-    content = plain(raw)
-    if no_value := _NO_VALUE.match(content):
+    if simple := _SIMPLE_NUMBER.fullmatch(text, start, end):
+        return _simple_finding(simple, rule)
+    content = plain(text[start:end])
+    if no_value := NO_VALUE.match(content):
         return Finding("abstained", "refusal", (start + no_value.start(1), start + no_value.end(1)))
     if not leads_with_number(content):
         for doubt in find_doubts(content):
@@ -89,6 +94,12 @@ def _read(text: str, start: int, end: int, rule: str) -> Finding | None:
     return finding
 
 
+def _simple_finding(match: re.Match[str], rule: str) -> Finding:
+    whole, _, decimals = match[1].replace(",", "").partition(".")
+    value = Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else Fraction(int(whole))
+    return Finding("answered", rule, match.span(1), value)
+
+
 def _after_gap(text: str, position: int) -> int:
     gap = _GAP.match(text, position)
     return gap.end() if gap else position
@@ -97,11 +108,11 @@ def _after_gap(text: str, position: int) -> int:
 def _after_label(text: str, at: int, label_end: int, rule: str, *, is_final: bool, takes_prose: bool) -> Marked | None:
     """The answer after a label. Labels also head sections, so a whole sentence counts only when no working follows."""
     start = _after_gap(text, label_end)
-    if integer := _INTEGER_LINE.match(text, start):
-        return Marked(Finding("answered", rule, integer.span(), Fraction(int(integer[0]))), at, integer.end(), is_final)
+    if simple := _SIMPLE_LINE.match(text, start):
+        return Marked(_simple_finding(simple, rule), at, simple.end(), is_final)
     end = sentence_end(text, start)
     is_last = _DIGIT.search(text, end) is None
-    if not is_last and _HEADING.match(text, start):
+    if not is_last and rule != "the answer is" and _HEADING.match(text, start):
         return None
     finding = _read(text, start, end, rule)
     if finding is None or finding.rule == FORMULA_IN_WORDS:
@@ -128,7 +139,7 @@ def _after_the_word_answer(text: str, at: int, end: int) -> Marked | None:
         return None
     if form["tag"]:
         return _in_tag(text, at, form.end()) if text.endswith(("<", "<final_"), 0, at) else None
-    if text.endswith(("wrong ", "incorrect ", "previous ", "earlier ", "initial "), 0, at):
+    if _SUPPOSED.search(text, max(0, at - 30), at):
         return None
     is_final = text.endswith(("final ", "final_", "correct "), 0, at)
     if form["verb"]:

@@ -14,7 +14,7 @@ SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9,
 
 _DECIMAL = r"""(?:
       \d{1,3}(?:(?:,|\{,\}|,\\!|\\,|\\\ |[\u00a0\u2009\u202f])\d{3}(?!\d))++(?:\.\d++)?
-    | \d{1,2}(?:,\d\d)++,\d{3}(?!\d)
+    | \d{1,2}(?:,\d\d){1,6},\d{3}(?!\d)
     | \d{1,3}(?:\ 000(?!\d))++
     | \d++(?:\.\d++)?
     | (?<![\w.])\.\d++
@@ -24,11 +24,11 @@ _NUMERAL = re.compile(
     (?=[-−–\d.\\¼-¾⅐-⅞])
     (?P<sign>(?<![\w)%}}-])[-−–][$€£¥₹]{{0,2}})?
     (?:
-        (?:(?P<whole>\d++)\ {{0,3}})?
+        (?:(?P<whole>\d++)(?:\ {{1,8}}and)?\ {{0,3}})?
         (?: \\[dtc]?frac\ ?(?:\{{\ *+(?P<top>-?{_DECIMAL})\ *+\}}|(?P<top_digit>\d))
                         \ ?(?:\{{\ *+(?P<bottom>{_DECIMAL})\ *+\}}|(?P<bottom_digit>\d))
           | (?P<glyph>[¼-¾⅐-⅞]) )
-      | (?P<units>\d++)(?:\ |\ and\ )(?P<part>\d{{1,2}})/(?P<of>\d{{1,3}})(?!\d|\.\d)
+      | (?P<units>\d++)(?:\ |\ {{1,8}}and\ {{1,3}})(?P<part>\d{{1,2}})/(?P<of>\d{{1,3}})(?!\d|\.\d)
       | (?P<decimal>{_DECIMAL})
         (?: (?:[/⁄]|\ /\ )(?P<divisor>{_DECIMAL})
           | :(?P<clock>\d++)
@@ -39,6 +39,7 @@ _NUMERAL = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_MONEY_SCALE = re.compile(r"(?:m|bn)\b(?![$/])")
 _SEPARATORS = re.compile(r"[^-\d.]")
 
 
@@ -74,6 +75,8 @@ def _value(match: re.Match[str]) -> Fraction | None:
         value *= SCALES.get(match["scale"].casefold(), 1)
     elif match["thousands"]:
         value *= 1000
+    elif (letter := _MONEY_SCALE.match(match.string, match.end())) and match.string.endswith("$", 0, match.start()):
+        value *= SCALES["million" if letter[0] == "m" else "billion"]
     return -value if match["sign"] else value
 
 
@@ -114,6 +117,8 @@ def decimal_places(value: Fraction) -> int | None:
 
 def canonical(value: Fraction) -> str:
     """The one text for a value: "18", "3.5" or "13/3"."""
+    if value.denominator == 1:
+        return str(value.numerator)
     places = decimal_places(value)
     if not places:
         return str(value)

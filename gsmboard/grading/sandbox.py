@@ -35,6 +35,10 @@ class Sandbox:
         self._pools: dict[int, Monty] = {}
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[type["Sandbox"], tuple[()]]:
+        """A copy sent to another process starts a worker of its own."""
+        return Sandbox, ()
+
     def close(self) -> None:
         with self._lock:
             if pool := self._pools.pop(os.getpid(), None):

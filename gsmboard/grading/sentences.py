@@ -8,9 +8,8 @@ from gsmboard.grading.verdict import Span
 # A longer stretch with no full stop is no sentence; the bound also keeps grading linear.
 MAX_SENTENCE = 600
 
-_STOP = (
-    r"[.!?。](?<!\bmr\.)(?<!\bms\.)(?<!\bdr\.)(?<!\bmrs\.)(?<!\brs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!approx\.)(?<![ap]\.m\.)"
-)
+_ABBREVIATIONS = ("mr", "ms", "mrs", "dr", "rs", "vs", "e.g", "i.e", "approx", "a.m", "p.m")
+_STOP = "[.!?。]" + "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS)
 _BOUNDARY = re.compile(rf"{_STOP}[*\"')]{{0,3}}+ ")
 _END = re.compile(rf"\n|{_STOP}(?=[*\"')]{{0,3}}+ )")
 _BULLET = re.compile(

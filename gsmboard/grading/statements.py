@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gsmboard.grading.expressions import role_of
 from gsmboard.grading.markup import emphasised, plain
-from gsmboard.grading.numerals import Numeral, numerals
+from gsmboard.grading.numerals import Numeral, decimal_places, numerals
 from gsmboard.grading.spelled import spelled_numbers
 from gsmboard.grading.verdict import Finding, no_answer
 
@@ -21,33 +21,43 @@ _LEADS_TO_RESULT = re.compile(
 )
 _LEADS_TO_CIRCUMSTANCE = re.compile(
     r"\b(?:in|for|after|over|of|on|per|every|each|with|from|at|than|to|by|the|all|his|her|their|its|these|those|first"
-    r"|last|next|other|remaining|during|within|among|between|into|across|until|before|a|an|and|buying|selling) \Z"
+    r"|last|next|day|week|month|year|other|remaining|during"
+    r"|within|among|between|into|across|until|before|a|an|and|buying|selling) \Z"
 )
-_IS_NO_RESULT = re.compile(r"(?:\b(?:not|n't|instead of|rather than|steps?|day|week|option|case|out of)|\#|[a-z]_?)\Z")
-_NAMES_NO_QUANTITY = re.compile(r"(?:st|nd|rd|th)\b|-[a-z]{2}| decimal| significant")
+_LABELS_OR_DENIES = re.compile(
+    r"(?:(?:\bnot|n't|instead of|rather than|out of) [ $]*+|\b(?:steps?|option|case) |(?<![a-z])[a-wyz]|[a-z]_|\#)\Z"
+)
+_NAMES_NO_QUANTITY = re.compile(r"(?:st|nd|rd|th)\b|-[a-z]{2}")
 _SIDE_CLAUSE = re.compile(
-    r"\b(?:since|because|if|after|when|whenever|while|given|assuming|considering|although|as(?! much| many| well)"
-    r"|including|consisting|which|who|where|whose|so that|in order to|to ensure|based on|compared)\b"
+    r"\b(?:since|because|if|after|when|whenever|while"
+    r"|(?:^|(?<=, ))given|given that|assuming|considering|although|as(?! much| many| well)"
+    r"|including|consisting|which|where|so that(?!')|in order to|to ensure|based on|compared)\b"
     r"(?! (?:is|equals|means|gives|leaves|comes|rounds|simplifies|amounts|totals))"
-    r"(?:(?! then | so )[^,;:]|,\d|:\d)*+"
+    r"(?:(?! then | so )[^,;:()]|,\d|:\d|\([^()]*+\))*+"
     r"|(?<=[\w%.] )\([^()]*+\)(?! *[-+*/=×x])|\b(?:which|that) is (?=\$*[\d.,%]+ \w* ?(?:more|less|fewer))[^,;]*+"
 )
 _LEADS_TO_TOTAL = re.compile(
-    r"(?:\b(?:so|therefore|thus|hence|means|leaving|making)\b[^\d]{0,60}|total(?:ing| of)? )\Z"
+    r"(?:\b(?:so|therefore|thus|hence|means|leaving|making|round(?:s|ed|ing)?|nearest)\b[^\d]{0,60}"
+    r"|total(?:ing| of)? \$*|\bor (?:about|approximately|roughly) \$*)\Z"
 )
-_EQUALS = re.compile(r"[=≈→] *+(?:about |approximately )?[$€£¥₹(]*+ *+\Z")
+_STATES_A_PURPOSE = re.compile(r"\bto (?:get|save|reach|make|earn|achieve|have|cover|meet|buy|pay|fill|be)\b")
+_EQUALS_SIGN = re.compile("[=≈→]")
+_LEADS_FROM_EQUALS = re.compile(r" *+(?:about |approximately )?[$€£¥₹( ]*+")
+_STARTS_CALCULATION = re.compile(r"[a-z/ ]{0,30}?(?:[=≈+*×÷]|[-/x] )")
 _SPACES = re.compile(r"[ $€£¥₹]+")
 _FILLERS = re.compile(rf"[\s:=≈$€£¥₹\"'(\[]*+(?:therefore,? |indeed |simply )?{_HEDGES}[\s$€£¥₹]*+")
 _ALTERNATIVE = re.compile(
-    r"(?P<unit>(?: *+[a-z]++){0,2}?)(?: if [^;]{1,80}?)?[ ,;(]*+(?:\bor\b|otherwise)(?P<hedge>(?: [a-z]++,?){0,4}?)"
+    r"(?P<unit>(?: *+[a-z]++){0,2}?)(?: if [^;]{1,80}?)?[ ,;(]*+(?:\bor\b|otherwise|maybe|perhaps)"
+    r"(?P<hedge>(?: [a-z]++,?){0,4}?)"
     r" *+(?P<currency>[$€£]*+)"
 )
 _RANGE = re.compile(r" ?[-–] ?\$*| to \$*")
 _LIST = re.compile(r" *+(?:,|;|,? *+and)[ $]*+")
+_SECOND_ITEM = re.compile(r"(?: ++[a-z]++){1,3}? ++and[ $]++")
 _NEXT_WORD = re.compile(r"(?: *+[a-z]++)?")
 _SMALLER_UNITS = {("hour", "minute"): 60, ("minute", "second"): 60, ("feet", "inch"): 12, ("dollar", "cent"): 100}
 _LARGER_UNIT = re.compile(r" ++(hour|minute|feet|dollar)s?,? ++(?:and ++)?")
-_NEGATIVE = re.compile(r"\bnegative \$?\Z")
+_NEGATIVE = re.compile(r"(?:\bnegative|(?:^|\bis )minus|^-) \$*\Z")
 _PRONOUN_ONE = re.compile(r"one (?:of|is|can|could|might|must|should|would|that|who|way|more (?:time|thing))\b")
 _COUNTS_ONE = re.compile(r"(?:^|\b(?:is|are|be|has|have|had|needs?|only|just|exactly|takes?|gets?|buys?))[\s:]*\Z")
 
@@ -66,9 +76,9 @@ def read_statement(text: str, start: int, end: int, rule: str, *, marked: bool =
         return None
     chosen = numbers[0] if len(numbers) == 1 else _choose(numbers, sentence, raw, marked, _last_result(text, start))
     if len(numbers) > 1:
+        chosen = _with_smaller_unit(chosen, numbers, sentence)
         if _has_rival(chosen, numbers, sentence, marked):
             return SEVERAL
-        chosen = _with_smaller_unit(chosen, numbers, sentence)
     span = (start + chosen.start, start + chosen.end)
     role = role_of(chosen, sentence)
     if role == "algebra":
@@ -79,7 +89,10 @@ def read_statement(text: str, start: int, end: int, rule: str, *, marked: bool =
         return no_answer("unfinished calculation")
     if chosen.value is None:
         return no_answer("unreadable number")
-    negated = "negative" in sentence and chosen.value > 0 and _NEGATIVE.search(sentence, 0, chosen.start)
+    # "- 18" is negative in a box; elsewhere the dash is a bullet.
+    negated = _NEGATIVE.search(sentence, max(0, chosen.start - 12), chosen.start) and (
+        rule == "box" or sentence[0] != "-"
+    )
     return Finding("answered", rule, span, -chosen.value if negated else chosen.value, chosen.percent)
 
 
@@ -121,12 +134,10 @@ def _words_before(number: Numeral, sentence: str) -> str:
 
 
 def _is_excluded(number: Numeral, sentence: str) -> bool:
-    """Labels and denials: "step 3", "x2", "not 18"."""
-    before = sentence[max(0, number.start - 14) : number.start].rstrip(" $")
-    match = _IS_NO_RESULT.search(before, max(0, len(before) - 12))
-    if match and match[0][0].isalpha() and len(match[0]) <= 2:
-        return sentence[number.start - 1] not in " $x" and not before.endswith(("rs", "usd"))
-    return match is not None or sentence.startswith((" decimal", " significant"), number.end)
+    """Labels and denials: "step 3", "x2", "not 18", "2 decimal places"."""
+    if _LABELS_OR_DENIES.search(sentence, max(0, number.start - 14), number.start):
+        return True
+    return sentence.startswith((" decimal", " significant"), number.end)
 
 
 def _context_score(number: Numeral, sentence: str) -> int:
@@ -140,43 +151,58 @@ def _context_score(number: Numeral, sentence: str) -> int:
 
 def _last_result(text: str, start: int) -> Fraction | None:
     """The outcome of the calculation just before a sentence, which a conclusion usually repeats."""
-    equals = text.rfind("=", max(0, start - 300), start)
-    if equals < 0:
+    window = max(0, start - 300)
+    sign = max(text.rfind("=", window, start), text.rfind("```output", window, start))
+    if sign < 0:
         return None
-    number = next(numerals(plain(text[equals + 1 : min(start, equals + 40)])), None)
+    number = next(numerals(plain(text[sign + 1 : min(start, sign + 40)])), None)
     return number.value if number else None
 
 
 def _choose(numbers: list[Numeral], sentence: str, raw: str, marked: bool, last_result: Fraction | None) -> Numeral:
+    """Score each number by its place in the sentence."""
     side_clauses = [clause.span() for clause in _SIDE_CLAUSE.finditer(sentence)]
     bold = emphasised(raw)
     opening = _content_start(sentence) if marked else -1
-    last_equals = max(sentence.rfind("="), sentence.rfind("≈"), sentence.rfind("→"))
+    signs = [sign.start() for sign in _EQUALS_SIGN.finditer(sentence) if not _within(sign.start(), side_clauses)]
+    last_equals = signs[-1] if signs else -1
+    first_plain = next((number for number in numbers if _context_score(number, sentence) >= 0), numbers[-1])
+
+    previous_end = {second.start: first.end for first, second in pairwise(numbers)}
 
     def score(number: Numeral) -> tuple[int, int]:
         points = _context_score(number, sentence)
-        follows_equals = last_equals >= 0 and _EQUALS.search(sentence, max(0, number.start - 30), number.start)
         is_term = role_of(number, sentence) != "alone"
-        if follows_equals:
-            points += 5 if number.start > last_equals else 2
-        elif number.start < last_equals:
-            points -= 2
-        if is_term:
+        if number.start == opening and not is_term and not _STARTS_CALCULATION.match(sentence, number.end):
+            points += 20
+        if number.start < last_equals:
+            points -= 8
+        elif signs and _LEADS_FROM_EQUALS.fullmatch(sentence, last_equals + 1, number.start):
+            points += 6
+        elif number.start in previous_end and _LEADS_TO_TOTAL.search(
+            sentence, previous_end[number.start], number.start
+        ):
+            points += 7 if signs else 4
+        if is_term and not signs:
             points -= 5
-        elif number.start == opening:
-            points += 2 if sentence[number.end : last_equals + 1].count("=") and not follows_equals else 8
-        if any(start <= number.start < end for start, end in side_clauses):
+        if _within(number.start, side_clauses):
             points -= 6
-        if any(start <= number.start < end for start, end in bold):
+        if _within(number.start, bold):
             points += 5
-        if number is not numbers[0] and _LEADS_TO_TOTAL.search(sentence, max(0, number.start - 70), number.start):
-            points += 4
-        if number.value == last_result:
+        if _STATES_A_PURPOSE.search(sentence, max(first_plain.end, last_equals), number.start):
+            points -= 7
+        if number.value == last_result and not signs:
             points += 3
-        # Between equals, a calculation ends on its result, and prose opens with it.
+        # Between equals, a chain of results ends on the answer, and plain prose opens with it.
         return points, number.start if points > 0 else -number.start
 
-    return max(numbers, key=score)
+    chosen = max(numbers, key=score)
+    # Of "0.7 or 70%", the percentage stands for both.
+    return next((number for number in numbers if number.percent and _agree(number, chosen)), chosen)
+
+
+def _within(position: int, spans: list[tuple[int, int]]) -> bool:
+    return any(start <= position < end for start, end in spans)
 
 
 def _has_rival(chosen: Numeral, numbers: list[Numeral], sentence: str, marked: bool) -> bool:
@@ -195,6 +221,8 @@ def _has_rival(chosen: Numeral, numbers: list[Numeral], sentence: str, marked: b
             closes = not sentence[second.end :].strip(" .)]") or sentence.startswith(",", second.end)
             if before.endswith("between ") or (marked and closes):
                 return True
+        elif marked and chosen is first and _SECOND_ITEM.fullmatch(gap):
+            return True
     return False
 
 
@@ -202,11 +230,10 @@ def _agree(first: Numeral, second: Numeral) -> bool:
     """Whether two numbers are one value in two forms, such as 0.7 and 70%, or 13/3 and 4.33."""
     if first.value is None or second.value is None:
         return False
-    one, other = (
-        number.value / 100 if number.percent else number.value for number in (first, second) if number.value is not None
-    )
-    repeating = one.denominator % 3 == 0 or other.denominator % 3 == 0 or one.denominator != other.denominator > 10
-    return one == other or (repeating and abs(one - other) <= Fraction(1, 200))
+    one = first.value / 100 if first.percent else first.value
+    other = second.value / 100 if second.percent else second.value
+    is_rounding = (decimal_places(one) is None) != (decimal_places(other) is None)
+    return one == other or (is_rounding and abs(one - other) <= Fraction(1, 200))
 
 
 def _same_quantity(alternative: re.Match[str], first: Numeral, second: Numeral, sentence: str) -> bool:

@@ -1,0 +1,66 @@
+"""Agreement with model-labelled and published verdicts on real responses."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from benchmarks.grading import sure_rows, tally
+from gsmboard.grading import Grader, grade, grade_paper
+
+
+def read_lines(path):
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def words(text):
+    return re.sub(r"\W", "", text.lower())
+
+
+@pytest.fixture(scope="module")
+def rows(shared_data):
+    return sure_rows(shared_data)
+
+
+def errors(grader, rows):
+    return tally([row for row in rows if grader(row["response"], row["gold"]).correct != row["correct"]])
+
+
+def test_errors_stay_within_bounds_on_the_whole_set_and_the_third_set_aside(rows):
+    for wrong, total, bound in zip(errors(grade, rows), tally(rows), [0.002, 0.06] * 2, strict=True):
+        assert wrong / total <= bound
+
+
+def test_the_paper_grader_makes_the_papers_errors(rows):
+    assert errors(grade_paper, rows)[:2] == [pytest.approx(140, abs=1), 115]
+
+
+def test_faults_reported_in_other_graders_are_absent(shared_data):
+    cases = read_lines(shared_data / "grading" / "cases.jsonl")
+    assert cases
+    assert [case["kind"] for case in cases if grade(case["response"], case["gold"]).correct != case["correct"]] == []
+
+
+@pytest.mark.parametrize(("model", "known"), [("8b", [87, 34, 9, 8]), ("70b", [116, 16, 4, 2])])
+def test_llama_pairs_fall_in_their_known_categories(shared_data, model, known):
+    records = read_lines(shared_data / "predictions" / f"llama-3.1-{model}.jsonl")
+    right = {words(record["question"]): grade(record["response"], record["gold"]).correct for record in records}
+    variants = [record for record in records if record["perturbation"] != "seed"]
+    pairs = Counter(
+        (right.get(words(record["seed_question"])), right[words(record["question"])]) for record in variants
+    )
+    assert [pairs[seed, variant] for seed in (True, False) for variant in (True, False)] == pytest.approx(known, abs=3)
+
+
+def test_segos_programs_match_their_published_verdicts(shared_data):
+    seeds = read_lines(shared_data / "benchmarks" / "gsm8k-test.jsonl")
+    golds = {words(seed["question"]): seed["answer"].rpartition("####")[2] for seed in seeds}
+    agreements = []
+    with Grader() as grader:
+        for row in read_lines(shared_data / "predictions" / "gsm-plus-authors" / "sego_7b.jsonl"):
+            if gold := golds.get(words(row["solution"].split('"""')[1])):
+                agreements.append(grader.grade(row["solution"], gold).correct == row["is_correct"])
+    assert len(agreements) == 1316
+    assert sum(agreements) / len(agreements) >= 0.98
