@@ -1,0 +1,25 @@
+"""A leaderboard of how robustly language models solve math word problems.
+
+The names below are the public interface; see docs/python.md. Submodules may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gsmboard.errors import GsmboardError, InputError
+from gsmboard.grading import Verdict, grade
+from gsmboard.scope import Scope
+
+if TYPE_CHECKING:
+    from gsmboard.board import Board
+    from gsmboard.submission import ingest
+
+__all__ = ["Board", "GsmboardError", "InputError", "Scope", "Verdict", "grade", "ingest"]
+
+_LAZY = {"Board": "gsmboard.board", "ingest": "gsmboard.submission"}  # Grading alone needs no DuckDB or pandas.
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
+    raise AttributeError(f"module 'gsmboard' has no attribute {name!r}")

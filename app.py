@@ -1,0 +1,20 @@
+"""The board's launcher: `streamlit run app.py`, or `gsmboard serve`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from gsmboard.ui import frame
+
+PAGES = Path(__file__).resolve().parent / "pages"
+TITLES = ("Leaderboard", "Perturbations", "Pairs", "Prompts", "Submit", "About")
+
+
+def main() -> None:
+    st.set_page_config(page_icon=":material/leaderboard:", layout="wide")
+    pages = [st.Page(PAGES / f"{title.lower()}.py", title=title, default=title == TITLES[0]) for title in TITLES]
+    frame.around(st.navigation(pages, position="top"))
+
+
+# A callable entry point: beside a pages/ folder, a script would be skipped by a deep link.
+app = st.App(main)

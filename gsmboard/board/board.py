@@ -1,0 +1,132 @@
+"""The board's frames."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from gsmboard.board import comparison, table
+from gsmboard.board.engine import Cursor, Engine, fill
+from gsmboard.board.selection import Selection, published_rows, select
+from gsmboard.board.summaries import Summaries
+from gsmboard.catalog import Catalog, Run
+from gsmboard.errors import GsmboardError
+from gsmboard.scope import Scope
+
+LEVELS = ("perturbation", "perspective")
+EVERYTHING = Scope()
+_FRAMES_KEPT = 64
+
+
+class Board:
+    """The runs in a store, beside the shipped results. It follows the store as it changes, and threads may share it."""
+
+    def __init__(self, home: Path | str | None = None) -> None:
+        self.catalog = Catalog(home)
+        self._engine = Engine()
+        self._summaries = Summaries(self.catalog, self._engine)
+        self._frames: OrderedDict[Hashable, pd.DataFrame] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @property
+    def warnings(self) -> list[str]:
+        """The stored files that could not be read, each with its remedy."""
+        return self.catalog.warnings
+
+    def table(self, scope: Scope = EVERYTHING, *, by: str | None = None, reference: bool = False) -> pd.DataFrame:
+        """One row a run, or one for each perturbation or perspective. `reference` adds Human, who is not a run."""
+        if by not in (None, *LEVELS):
+            raise GsmboardError(f"A table cannot be split by {by!r}. Choose perturbation or perspective.")
+        rows = self._table(select(self.catalog, scope), scope, by, "models")
+        return rows if reference else rows[rows["block"] != "reference"].reset_index(drop=True)
+
+    def compare(self, first: str, second: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """The first run minus the second on their shared items: a row for each metric, overall and by perturbation."""
+        runs = self.find(first, scope), self.find(second, scope)
+        return self.remembered(("compare", runs, scope), lambda: comparison.differences(self, *runs, scope))
+
+    def sql(self, query: str, parameters: Sequence[Any] = (), scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """The result of one SELECT over the views."""
+        selection = select(self.catalog, scope)
+        with self.cursor(selection.runs, scope, selection) as cursor:
+            self._fill_rows(cursor, selection.rows(scope), scope, "models")
+            try:
+                if [statement.type for statement in cursor.extract_statements(query)] != [duckdb.StatementType.SELECT]:
+                    raise GsmboardError("The views are read-only. Give one SELECT statement.")
+                return cursor.sql(query, params=list(parameters)).df()
+            except duckdb.Error as error:
+                raise GsmboardError(str(error)) from error
+
+    # What follows is shared with the board's other modules, and is not public.
+
+    def find(self, run: str, scope: Scope) -> Run:
+        return self.catalog.find(run, scope.previews, select(self.catalog, scope).runs)
+
+    def rows_of(self, runs: Sequence[Run], scope: Scope, by: str | None = None) -> pd.DataFrame:
+        """The table of these runs alone, whether or not they are on the board."""
+        return self._table(Selection(list(runs)), replace(scope, benchmark=None), by, None)
+
+    def published_prompts(self, scope: Scope, by: str | None) -> pd.DataFrame:
+        return self._table(Selection([]), scope, by, "prompts")
+
+    @contextmanager
+    def cursor(self, runs: Sequence[Run], scope: Scope, selection: Selection | None = None) -> Iterator[Cursor]:
+        """The views over these runs' scores."""
+        files = [path for run in runs if (path := self.catalog.scores(run))]
+        selection = selection or select(self.catalog, scope)
+        within = selection.within if set(runs) & set(selection.guests) else None
+        with self._engine.cursor(scope, files, within and list(within.by_id)) as cursor:
+            yield cursor
+
+    def remembered(self, key: Hashable, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """A frame that is made once for its key. A Run stands for one state of its files, so it belongs in the key."""
+        with self._lock:
+            frame = self._frames.pop(key, None)
+            if frame is not None:
+                self._frames[key] = frame
+        if frame is None:
+            frame = make()
+            with self._lock:
+                self._frames[key] = frame
+                while len(self._frames) > _FRAMES_KEPT:
+                    self._frames.popitem(last=False)
+        return frame.copy(deep=False)  # pandas copies on write.
+
+    def _table(self, selection: Selection, scope: Scope, by: str | None, track: str | None) -> pd.DataFrame:
+        def make() -> pd.DataFrame:
+            rows = self._finished(selection, scope, by, track)
+            return rows if by is None else table.like(rows, self._table(selection, scope, None, track), by)
+
+        studies = tuple(self.catalog.studies())
+        return self.remembered(("table", tuple(selection.runs), studies, replace(scope, previews=()), by, track), make)
+
+    def _finished(self, selection: Selection, scope: Scope, by: str | None, track: str | None) -> pd.DataFrame:
+        level = by or "overall"
+        metrics, unscored = self._summaries.of(selection.own, scope, level)
+        if selection.guests:
+            guests, more = self._summaries.of(selection.guests, scope, level, selection.within)
+            metrics, unscored = pa.concat_tables([metrics, guests.cast(metrics.schema)]), unscored | more
+        lists = ["solved_by_seed", "pairs_by_seed"]
+        columns = (metrics[name].to_numpy() for name in lists)
+        by_seed = dict(zip(metrics["run_id"].to_pylist(), zip(*columns, strict=True), strict=True))
+        with self._engine.cursor(scope) as cursor:
+            self._fill_rows(
+                cursor, [row for row in selection.rows(scope) if row["run_id"] not in unscored], scope, track
+            )
+            cursor.register("metrics", metrics.drop_columns(lists))
+            rows = cursor.sql("from leaderboard where level = ?", params=[level]).to_arrow_table()
+        return table.finished(rows.to_pandas(), by, by_seed)
+
+    def _fill_rows(self, cursor: Cursor, runs: list[dict[str, Any]], scope: Scope, track: str | None) -> None:
+        fill(cursor, "runs", runs)
+        if track:
+            published, accuracies = published_rows(self.catalog, scope, track)
+            fill(cursor, "published", published)
+            fill(cursor, "published_accuracies", accuracies)

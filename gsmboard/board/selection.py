@@ -1,0 +1,84 @@
+"""Which runs and published rows a scope shows."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from gsmboard import disk
+from gsmboard.benchmarks import BUILT_IN, GSM_PLUS_VERSIONS, Benchmark
+from gsmboard.catalog import Catalog, Run
+from gsmboard.grading import GRADER_VERSION
+from gsmboard.scope import ANY_GSM_PLUS, NO_BENCHMARK, Scope
+
+
+@dataclass
+class Selection:
+    own: list[Run]
+    # Runs on a larger benchmark that answered all of the chosen one, and are scored `within` it.
+    guests: list[Run] = field(default_factory=list)
+    within: Benchmark | None = None
+
+    @property
+    def runs(self) -> list[Run]:
+        return self.own + self.guests
+
+    def rows(self, scope: Scope) -> list[dict[str, Any]]:
+        """The `runs` relation."""
+        rows = [
+            vars(run.record)
+            | {"model": run.name, "preview": run.preview, "grader": scope.grader, "grader_version": GRADER_VERSION}
+            for run in self.runs
+        ]
+        if self.within:
+            for row in rows[len(self.own) :]:
+                row |= {"benchmark": self.within.name, "benchmark_hash": self.within.hash, "coverage": 1.0}
+        return rows
+
+
+def select(catalog: Catalog, scope: Scope) -> Selection:
+    runs = catalog.runs(scope.previews)
+    if scope.benchmark is None:
+        return Selection(runs)
+    if scope.benchmark == ANY_GSM_PLUS:
+        return Selection([run for run in runs if run.record.benchmark in (*GSM_PLUS_VERSIONS, None)])
+    if scope.benchmark == NO_BENCHMARK:
+        return Selection([run for run in runs if run.record.benchmark is None])
+    own = [run for run in runs if run.record.benchmark == scope.benchmark]
+    held = catalog.shelf.held()
+    if scope.benchmark not in held and (own or scope.benchmark in BUILT_IN):
+        return Selection(own)
+    chosen = catalog.shelf.load(scope.benchmark)
+    others = {run.record.benchmark for run in runs} - {chosen.name}
+    hosts = {name for name in held if name in others and _holds(catalog.shelf.load(name), chosen)}
+    guests = [run for run in runs if run.record.benchmark in hosts and _covers(catalog, run, chosen)]
+    return Selection(own, guests, chosen)
+
+
+def published_rows(catalog: Catalog, scope: Scope, track: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The `published` and `published_accuracies` relations. Figures on GSM-Plus v0 also stand beside v1's runs."""
+
+    def shown(benchmark: str) -> bool:
+        beside = (ANY_GSM_PLUS, "gsm-plus") if benchmark in ("gsm-plus", "gsm-plus-v0") else ()
+        return scope.benchmark in (None, benchmark, *beside)
+
+    studies = catalog.studies()
+    rows = [row for study in studies for row in study.rows if row["track"] == track and shown(row["benchmark"])]
+    return rows, [accuracy for study in studies for accuracy in study.accuracies]
+
+
+@lru_cache(maxsize=64)
+def _holds(host: Benchmark, chosen: Benchmark) -> bool:
+    return host.holds(chosen)
+
+
+def _covers(catalog: Catalog, run: Run, chosen: Benchmark) -> bool:
+    if run.record.coverage == 1:
+        return True
+    path = catalog.scores(run)
+    return path is not None and _answers_all(path, chosen)
+
+
+@lru_cache(maxsize=2048)
+def _answers_all(scores: Path, chosen: Benchmark) -> bool:
+    return chosen.by_id.keys() <= set(disk.read_table(scores, ["item"])["item"].unique().to_pylist())

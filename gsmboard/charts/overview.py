@@ -1,0 +1,117 @@
+"""Figures with one mark or bar for each run."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from gsmboard import export, wording
+from gsmboard.charts import style
+from gsmboard.published import CATEGORIES
+
+_MOST_LABELS = 8
+
+
+def hover(rows: pd.DataFrame, *metrics: str) -> list[str]:
+    """Each row's name, and its metrics with their intervals."""
+    needed = rows.filter(regex=f"^(name|low|high|{'|'.join(metrics)})")
+    headers = {name: wording.column(name).header for name in metrics}
+    return [
+        "<br>".join(
+            [style.plain(row["name"]), *(f"{text}: {export.cell(row, name)}" for name, text in headers.items())]
+        )
+        for row in export.records(needed)
+    ]
+
+
+def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
+    """Seed accuracy against variant accuracy. The further below the diagonal, the larger the drop."""
+    rows = rows.dropna(subset=["seed_accuracy", "variant_accuracy"])
+    rows = rows.assign(kind=rows["kind"].fillna("kind not stated"), text=_sparse_labels(rows))
+    traces = []
+    for (block, kind), group in rows.groupby(["block", "kind"]):
+        x, y = group["seed_accuracy"], group["variant_accuracy"]
+        symbol = {"closed": "diamond", "open": "circle", "math-tuned": "square"}.get(str(kind), "triangle-up")
+        traces.append(
+            go.Scatter(
+                x=x,
+                y=y,
+                name=f"{kind}{' (partial)' * (block == 'partial')}",
+                mode="markers+text",
+                text=group["text"],
+                textposition="middle left",
+                marker={
+                    "color": style.KIND_COLOURS.get(str(kind), style.GREY),
+                    "size": 10,
+                    "symbol": symbol + "-open" * (block == "partial"),
+                    "line": {"width": 2 * (block == "partial")},
+                },
+                error_x=style.error_bars(x, group["seed_accuracy_low"], group["seed_accuracy_high"]),
+                error_y=style.error_bars(y, group["variant_accuracy_low"], group["variant_accuracy_high"]),
+                customdata=group[["run_id"]],
+                hovertext=hover(group, "seed_accuracy", "variant_accuracy", "pdr", "pairs"),
+                hoverinfo="text",
+            )
+        )
+    axis = {"tickformat": ".0%", "range": [0, 1.02], "fixedrange": True}
+    figure = style.figure(
+        traces,
+        520,
+        xaxis=axis | {"title": "Seed accuracy"},
+        yaxis=axis | {"title": "Variant accuracy"},
+        showlegend=True,
+    )
+    dotted = {"color": style.GREY, "width": 1, "dash": "dot"}
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=dotted)
+    figure.add_annotation(x=0.3, y=0.34, text="no drop", showarrow=False, font={"color": style.GREY})
+    if human is not None:
+        figure.add_vline(human, line=dotted, annotation_text="Human on seeds", annotation_position="bottom left")
+    return figure
+
+
+def _sparse_labels(rows: pd.DataFrame) -> list[str]:
+    """Names for a few marks that are far enough apart to be read; runs graded here come first."""
+    placed: dict[str, tuple[float, float]] = {}
+    ordered = rows.sort_values("source", key=lambda source: source == "published", kind="stable")
+    for run_id, x, y in ordered[["run_id", "seed_accuracy", "variant_accuracy"]].itertuples(index=False):
+        if len(placed) < _MOST_LABELS and all(abs(y - at[1]) > 0.045 or abs(x - at[0]) > 0.4 for at in placed.values()):
+            placed[run_id] = x, y
+    return [
+        style.short(name) if run_id in placed else "" for run_id, name in zip(rows["run_id"], rows["name"], strict=True)
+    ]
+
+
+def pair_stacks(rows: pd.DataFrame, as_shares: bool) -> go.Figure:
+    """The four categories, stacked for each run."""
+    traces = []
+    for category in CATEGORIES:
+        shares = rows[category] / rows["pairs"].astype(float)
+        details = zip(rows["name"], rows[category], shares, rows["pairs"], strict=True)
+        traces.append(
+            go.Bar(
+                y=rows["run_id"],
+                x=shares if as_shares else rows[category],
+                name=wording.title(category),
+                orientation="h",
+                marker={"color": style.CATEGORY_COLOURS[category]},
+                texttemplate="%{x:.1%}" if as_shares else "%{x:,.0f}",
+                textposition="inside",
+                textangle=0,
+                insidetextanchor="middle",
+                textfont={"color": "#111111", "size": 12},
+                customdata=[[run_id, category] for run_id in rows["run_id"]],
+                hovertext=[
+                    f"{style.plain(name)}<br>{wording.title(category)}: {count:,.6g} of {pairs:,} pairs, {share:.1%}"
+                    for name, count, share, pairs in details
+                ],
+                hoverinfo="text",
+            )
+        )
+    figure = style.figure(
+        traces,
+        style.ROW_PIXELS * len(rows) + 110,
+        barmode="stack",
+        uniformtext={"minsize": 10, "mode": "hide"},
+        xaxis={"tickformat": ".0%" if as_shares else ",", "fixedrange": True},
+        yaxis=style.row_axis(rows["run_id"], rows["name"]),
+    )
+    style.mark_partial_block(figure, rows["block"])
+    return figure

@@ -1,0 +1,19 @@
+"""The command line: plain verbs over the library. Each imports what it needs, so that help is quick."""
+
+import click
+
+from gsmboard.cli import benchmark, results, server
+from gsmboard.cli.common import Commands
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gsmboard")
+def main() -> None:
+    """A leaderboard of how robustly language models solve math word problems.
+
+    Runs are kept in $GSMBOARD_HOME, by default your data folder.
+    """
+
+
+for command in (server.serve, results.ingest, results.table, benchmark.benchmark):
+    main.add_command(command)

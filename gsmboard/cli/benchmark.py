@@ -1,0 +1,81 @@
+"""`gsmboard benchmark`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gsmboard.wording import counted
+
+if TYPE_CHECKING:
+    from gsmboard.benchmarks import Benchmark
+
+
+@click.group()
+def benchmark() -> None:
+    """Add, download and list benchmarks."""
+
+
+@benchmark.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--name", required=True, help="A name always keeps the content that it was first given.")
+def add(file: Path, name: str) -> None:
+    """Add a file in GSM-Plus's or GSM8K's layout."""
+    from gsmboard.benchmarks import BUILT_IN, read_benchmark
+    from gsmboard.catalog import Catalog
+
+    found, notes = read_benchmark(file, name)
+    is_new = Catalog().shelf.add(found)
+    click.echo(f"{'Added' if is_new else 'Already here:'} {_described(found)}")
+    if name in BUILT_IN and abs(len(found.items) / BUILT_IN[name].items - 1) > 0.01:
+        notes.append(f"The public {name} has {BUILT_IN[name].items:,} items; coverage will be relative to this file.")
+    for note in notes:
+        click.echo(f"Warning: {note}", err=True)
+
+
+@benchmark.command(name="list")
+def list_() -> None:
+    """List the benchmarks that are here, and those that can be downloaded."""
+    from gsmboard.benchmarks import BUILT_IN
+    from gsmboard.catalog import Catalog
+
+    shelf = Catalog().shelf
+    held = shelf.held()
+    for name in dict.fromkeys([*BUILT_IN, *held]):
+        if info := held.get(name):
+            state = (
+                f"{counted(info.items, 'item')}, {counted(info.pairs, 'pair')}, hash {info.hash}, from {info.origin}"
+            )
+        else:
+            state = f"not downloaded yet, from {BUILT_IN[name].repo}"
+        click.echo(f"{name:<16} {state}")
+    for problem in shelf.problems:
+        click.echo(f"Warning: {problem}", err=True)
+
+
+@benchmark.command()
+@click.argument("name")
+def get(name: str) -> None:
+    """Download a built-in benchmark from the Hugging Face Hub."""
+    from gsmboard.catalog import Catalog
+
+    click.echo(f"Ready: {_described(Catalog().shelf.load(name))}")
+
+
+@benchmark.command()
+@click.argument("name")
+@click.option("--missing", metavar="RUN", help="Only the questions that this run has not answered.")
+def questions(name: str, missing: str | None) -> None:
+    """Print the questions as a results JSONL, with `response` to fill in."""
+    from gsmboard.catalog import Catalog
+
+    catalog = Catalog()
+    found = catalog.shelf.load(name)
+    answered = catalog.answered(catalog.find(missing), found) if missing else ()
+    for row in found.questions(without=answered):
+        click.echo(json.dumps(row))
+
+
+def _described(found: "Benchmark") -> str:
+    return f"{found.name}: {counted(len(found.items), 'item')}, {counted(found.pairs, 'pair')}, hash {found.hash}"

@@ -1,0 +1,62 @@
+"""What the commands and the batch jobs share."""
+
+import errno
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from gsmboard.errors import GsmboardError
+from gsmboard.scope import DECODINGS, GRADERS
+
+
+class Command(click.Command):
+    """Shows the user's errors as a message and exit status 1, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GsmboardError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise  # Click ends quietly when the reader of a pipe has gone.
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}. Check the path and the disk.") from error
+
+
+class Commands(Command, click.Group):
+    pass
+
+
+def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that become a Scope."""
+    options = (
+        click.option("--benchmark", help="Only this benchmark; gsm-plus-any is every version of GSM-Plus."),
+        click.option("--grader", type=click.Choice(GRADERS), default="default", help="paper: the GSM-Plus paper's."),
+        click.option(
+            "--without-critical-thinking",
+            "critical_thinking",
+            flag_value=False,
+            default=True,
+            help="Leave out the unanswerable variants.",
+        ),
+        click.option("--decoding", type=click.Choice(DECODINGS), default="mean", help="How several samples count."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def progress_bar(what: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, once the work has taken two seconds and only on a terminal."""
+    with tqdm(desc=what, unit=f" {unit}", delay=2, leave=False, disable=None) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

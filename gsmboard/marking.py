@@ -1,0 +1,48 @@
+"""HTML in which users' text stays text, with some of it marked."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from html import escape
+
+_WORD = re.compile(r"\d+(?:[.,/]\d+)*|\w+|\S")
+_MARK = '<mark style="background: rgba(230, 159, 0, 0.4); color: inherit; border-radius: 3px">{}</mark>'
+_GONE = '<del style="opacity: 0.55">{}</del> '
+_MOST_WORDS = 2000  # Comparing words takes quadratic time at worst.
+
+
+def marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with these spans marked. They are in order and do not overlap."""
+    pieces, at = [], 0
+    for start, end in spans:
+        pieces += [escape(text[at:start]), _MARK.format(escape(text[start:end]))]
+        at = end
+    return _block("".join(pieces) + escape(text[at:]))
+
+
+def changes(seed: str, variant: str) -> str:
+    """The variant with its new words marked, and the seed's words that it only drops struck out."""
+    old, new = list(_WORD.finditer(seed)), list(_WORD.finditer(variant))
+    if max(len(old), len(new)) > _MOST_WORDS:
+        return marked(variant, [])
+    words = ([word.group().casefold() for word in side] for side in (old, new))
+    pieces, at = [], 0
+    for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, *words, autojunk=False).get_opcodes():
+        start = new[new_start].start() if new_start < len(new) else len(variant)
+        if change == "delete":
+            pieces += [
+                escape(variant[at:start]),
+                _GONE.format(escape(seed[old[old_start].start() : old[old_end - 1].end()])),
+            ]
+            at = start
+        elif change != "equal":
+            end = new[new_end - 1].end()
+            pieces += [escape(variant[at:start]), _MARK.format(escape(variant[start:end]))]
+            at = end
+    return _block("".join(pieces) + escape(variant[at:]))
+
+
+def _block(content: str) -> str:
+    # Line breaks as entities, since st.html takes the common indentation off its lines.
+    lines = content.replace("\n", "&#10;")
+    return f'<div style="white-space: pre-wrap; overflow-wrap: anywhere">{lines}</div>'

@@ -1,0 +1,113 @@
+"""Recognising a question by its text, bare or wrapped in a prompt."""
+
+import hashlib
+import re
+import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+# A number with its sign and inner punctuation. Operators between numbers count as inner: 5 + 3 is not 5 - 3.
+_NUMBER = re.compile(r"((?=[-.\d])(?:(?<![\w).-])-)?(?:(?<![\w.])\.)?\d+(?:(?:[.,:]| {0,3}[-+*/] {0,3})\d+)*)")
+_NOT_KEPT = re.compile(r"[^\w\0]+|_")
+_ASCII_NOT_KEPT = bytes(code for code in range(1, 128) if not chr(code).isalnum())
+_SIGNS = str.maketrans({"⁄": "/", "−": "-", "–": "-", "×": "*", "÷": "/"})
+_DIGIT = re.compile(r"\d")
+
+_ANCHOR = 16  # Characters at a question's end by which it is looked up inside a prompt.
+_SENTENCE = 20  # Characters from which text beside a question may be a sentence of the problem.
+
+
+def question_key(text: str) -> str:
+    """The text without case, spacing or punctuation outside numbers. Numbers are fenced, so 5 is not found in 15."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    parts = _NUMBER.split(text.casefold().replace("\0", ""))
+    words = "\0".join(parts[::2])
+    words = words.encode().translate(None, _ASCII_NOT_KEPT).decode() if words.isascii() else _NOT_KEPT.sub("", words)
+    parts[::2] = words.split("\0")
+    parts[1::2] = [f"<{number.replace(' ', '')}>" for number in parts[1::2]]
+    return "".join(parts)
+
+
+def item_id(key: str, perturbation: str | None = None, seed: str | None = None) -> str:
+    """An item's id, the same in every benchmark that holds it. A seed's depends on its text alone."""
+    identity = key if seed is None else f"{key}\0{perturbation}\0{seed}"
+    return hashlib.blake2b(identity.encode(), digest_size=6).hexdigest()
+
+
+_line_key = lru_cache(maxsize=4096)(question_key)  # Worked examples and instructions recur in every prompt.
+
+
+class Match(NamedTuple):
+    key: str
+    wrapped: bool
+
+
+class _Candidate(NamedTuple):
+    key: str
+    before: str  # What precedes the question on its line.
+    after: str  # Everything that follows it.
+    asks_again: bool
+
+
+class Matcher:
+    """Finds known questions in the texts that were asked."""
+
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._keys = {key for key in keys if key}
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        endings: dict[str, list[str]] = defaultdict(list)
+        for key in sorted(self._keys, key=len, reverse=True):
+            if len(key) >= _ANCHOR:
+                endings[key[-_ANCHOR:]].append(key)
+        return dict(endings)
+
+    def match(self, keys_by_text: dict[str, str]) -> dict[str, Match]:
+        """The known question in each text of one run: the match that ends last, and among those the longest.
+
+        A question outside the benchmark can hold a known one, as a worked example or as the seed that it extends.
+        A prompt's wording recurs around other questions, and a problem's does not, which tells the two apart.
+        """
+        matches: dict[str, Match] = {}
+        candidates: dict[str, _Candidate] = {}
+        for text, key in keys_by_text.items():
+            if key in self._keys:
+                matches[text] = Match(key, wrapped=False)
+            elif candidate := self._search(text, key):
+                candidates[text] = candidate
+
+        seen_around: dict[str, set[str]] = defaultdict(set)
+        for candidate in candidates.values():
+            seen_around[candidate.before].add(candidate.key)
+            seen_around[candidate.after].add(candidate.key)
+
+        def is_problem_text(text: str) -> bool:
+            return len(text) >= _SENTENCE and len(seen_around[text]) == 1 and bool(_DIGIT.search(text))
+
+        alone = len(keys_by_text) == 1
+        for text, candidate in candidates.items():
+            extended = is_problem_text(candidate.before) or is_problem_text(candidate.after)
+            if not extended or (alone and not candidate.asks_again):
+                matches[text] = Match(candidate.key, wrapped=True)
+        return matches
+
+    def _search(self, text: str, whole: str) -> _Candidate | None:
+        endings = self._by_ending
+        for end in range(len(whole), _ANCHOR - 1, -1):
+            if (keys := endings.get(whole[end - _ANCHOR : end])) is None:
+                continue
+            for key in keys:
+                if whole.endswith(key, 0, end):
+                    lines = text.split("\n")
+                    starts = [0, *accumulate(len(_line_key(line)) for line in lines)]
+                    start = end - len(key)
+                    line_start = starts[bisect_right(starts, start) - 1]
+                    later_lines = lines[bisect_right(starts, end - 1) :]
+                    return _Candidate(key, whole[line_start:start], whole[end:], "?" in "".join(later_lines))
+        return None

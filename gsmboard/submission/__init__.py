@@ -1,0 +1,6 @@
+"""The one way in, for the page, the CLI, the API and the jobs: read, match to a benchmark, grade, report."""
+
+from gsmboard.submission.intake import Options, commit, ingest, measure, prepare, stage
+from gsmboard.submission.report import Prepared, Report
+
+__all__ = ["Options", "Prepared", "Report", "commit", "ingest", "measure", "prepare", "stage"]

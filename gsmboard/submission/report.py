@@ -1,0 +1,95 @@
+"""What became of a submission."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gsmboard.export import cell
+from gsmboard.store import NewRun
+from gsmboard.wording import counted, one_line, prompt_name
+
+STATUSES = {
+    "added": "Added",
+    "unchanged": "Already on the board:",
+    "updated": "Already stored, and now graded on another benchmark:",
+    "restored": "Brought back",
+    "checked": "Checked, and not stored:",
+}
+
+
+@dataclass
+class Report:
+    """One run of a submission. Counts are of responses, of which a row may hold several."""
+
+    run_id: str
+    model: str
+    prompt: str | None
+    benchmark: str | None
+    source: str
+    files: list[dict[str, Any]]
+    read: int
+    matched: int
+    duplicates: int
+    left_out: dict[str, int]  # Reason -> responses.
+    items: int
+    pairs: int
+    unpaired_variants: int
+    coverage: float | None
+    samples: int
+    outcomes: dict[str, int]
+    gold_differences: int
+    overturned: int | None  # None where the files have no verdicts of their own.
+    notes: list[str]
+    warnings: list[str]
+    next_step: str | None
+    status: str = "checked"
+    metrics: dict[str, Any] = field(default_factory=dict)  # The run's row of the table.
+    by_perturbation: list[dict[str, Any]] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report with its row's figures beside its own fields."""
+        own = asdict(self)
+        return {**own.pop("metrics"), **own}
+
+    def lines(self) -> list[tuple[str, str]]:
+        """What was read, matched, paired, duplicated and left out, each with its label."""
+        lines = [("Read", f"{file['name']}: {counted(file['rows'], 'row')} ({file['format']})") for file in self.files]
+        target = self.benchmark or "the file's own gold or verdicts"
+        samples = f", up to {self.samples} samples each" if self.samples > 1 else ""
+        matched = f"{self.matched:,} of {counted(self.read, 'response')} to {target}"
+        lines.append(("Matched", f"{matched}: {counted(self.items, 'item')}{samples}"))
+        paired = counted(self.pairs, "pair")
+        if self.pairs and self.coverage is not None:
+            paired += f", {self.coverage:.1%} of the benchmark"
+        if self.unpaired_variants:
+            paired += f"; no pair for {counted(self.unpaired_variants, 'variant')} whose seed was not answered"
+        lines += [("Paired", paired), ("Duplicates", f"{self.duplicates:,}{', counted once' * bool(self.duplicates)}")]
+        lines += [("Left out", f"{count:,}: {reason}") for reason, count in self.left_out.items()]
+        lines += [("Left out", "0")] * (not self.left_out)
+        if self.outcomes:
+            lines.append(
+                ("Outcomes", ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in self.outcomes.items()))
+            )
+        return lines + [("Note", note) for note in self.notes]
+
+    def text(self) -> str:
+        lines = self.lines() + [("Warning", warning) for warning in self.warnings]
+        if self.metrics and self.pairs:
+            figures = {"Seeds": "seed_accuracy", "Variants": "variant_accuracy", "PDR": "pdr", "ASP": "asp"}
+            lines += [(label, cell(self.metrics, name)) for label, name in figures.items()]
+            categories = ("both_correct", "seed_only", "variant_only", "both_wrong")
+            counts = (f"{cell(self.metrics, name)} {name.replace('_', ' ')}" for name in categories)
+            lines.append(("Pairs", ", ".join(counts)))
+        elif self.metrics:
+            lines.append(("Accuracy", cell(self.metrics, "accuracy")))
+            lines += [("", f"{cell(row, 'perturbation')}: {cell(row, 'accuracy')}") for row in self.by_perturbation]
+        lines += [("" if at else "Next", line) for at, line in enumerate((self.next_step or "").splitlines())]
+        head = f"{STATUSES[self.status]} {self.model} (prompt {prompt_name(self.prompt)}), run {self.run_id}"
+        return "\n".join([f"{head}, {self.source}", *(f"  {label:<11}{one_line(text)}" for label, text in lines)])
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A graded run that is not stored yet."""
+
+    run: NewRun
+    report: Report

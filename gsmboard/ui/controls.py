@@ -1,0 +1,83 @@
+"""The controls that several pages have: the scope, and a choice of runs."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gsmboard.benchmarks import GSM_PLUS_VERSIONS
+from gsmboard.scope import ANY_GSM_PLUS, DECODINGS, GRADERS, NO_BENCHMARK, Scope
+from gsmboard.store import PUBLISHED
+from gsmboard.ui import session, url
+
+_BENCHMARK_WORDS = {ANY_GSM_PLUS: "GSM-Plus, any version", NO_BENCHMARK: "No benchmark (self-reported)"}
+
+
+def bar() -> DeltaGenerator:
+    """A row of controls, which wraps on a narrow screen."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def visitor_scope() -> Scope:
+    preview = session.preview()
+    return Scope(previews=(preview.folder,) if preview else ())
+
+
+def benchmark_choice(benchmark: str | None) -> str:
+    """The choice under which a run on this benchmark shows beside most others."""
+    return ANY_GSM_PLUS if benchmark in (*GSM_PLUS_VERSIONS, None) else str(benchmark)
+
+
+def scope() -> Scope:
+    """Choose the benchmark and the scoring. Call it inside `bar`."""
+    base, catalog = visitor_scope(), session.board().catalog
+    runs = Counter(run.record.benchmark or NO_BENCHMARK for run in catalog.runs(base.previews))
+    published = {row["benchmark"] for study in catalog.studies() for row in study.rows}
+    names = [ANY_GSM_PLUS, "gsm-plus", *sorted({*catalog.shelf.held(), *runs, *published} - {"gsm-plus"})]
+    benchmark = url.choice("Benchmark", "benchmark", names, lambda name: _BENCHMARK_WORDS.get(name, name), width=210)
+    changed = sum(name in st.query_params for name in url.STICKY if name != "benchmark")
+    with st.popover(f"Scoring ({changed} changed)" if changed else "Scoring", icon=":material/tune:", key="scoring"):
+        grader = url.choice(
+            "Grader",
+            "grader",
+            GRADERS,
+            {"default": "gsmboard's", "paper": "The paper's"}.__getitem__,
+            buttons=True,
+            help="Published rows always carry the paper's grader. Choose it to compare like with like.",
+        )
+        critical_thinking = url.switch("Count critical thinking", "critical_thinking", default=True)
+        decoding = url.choice("Several samples count by", "decoding", DECODINGS)
+    return replace(base, benchmark=benchmark, grader=grader, critical_thinking=critical_thinking, decoding=decoding)
+
+
+def elsewhere(scope: Scope, shown: pd.DataFrame) -> None:
+    """Say which benchmarks hold the runs that this view does not show."""
+    ids = set(shown["run_id"])
+    runs = session.board().catalog.runs(scope.previews)
+    others = Counter(run.record.benchmark or NO_BENCHMARK for run in runs if run.id not in ids)
+    others.pop(scope.benchmark or "", None)
+    if others:
+        counts = ", ".join(f"{count} on `{name}`" for name, count in sorted(others.items()))
+        st.caption(f"More runs are under other choices of benchmark: {counts}.")
+
+
+def newest_first(rows: pd.DataFrame, scope: Scope) -> list[str]:
+    """The ids of the rows that were graded here: the visitor's preview, then the latest additions."""
+    ids = set(rows["run_id"])
+    runs = [run for run in session.board().catalog.runs(scope.previews) if run.id in ids]
+    return [run.id for run in sorted(runs, key=lambda run: (run.preview, run.record.added), reverse=True)]
+
+
+def chosen_runs(rows: pd.DataFrame, scope: Scope, most: int) -> pd.DataFrame:
+    """The chosen of these named rows. At first: the newest runs, the best of each kind, then the best of the rest."""
+    if len(rows) <= most:
+        default = list(rows["run_id"])
+    else:
+        leaders = rows[rows["source"] == PUBLISHED].drop_duplicates("kind")["run_id"]
+        default = list(dict.fromkeys([*newest_first(rows, scope)[: most - 3], *leaders, *rows["run_id"]]))[:most]
+    names = dict(zip(rows["run_id"], rows["name"], strict=True))
+    with st.popover("Models", icon=":material/checklist:", key="models"):
+        chosen = url.choices("Models to show", "models", list(names), names.__getitem__, default=default, width=520)
+    return rows[rows["run_id"].isin(chosen)]

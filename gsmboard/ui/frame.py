@@ -1,0 +1,36 @@
+"""What stands around every page."""
+
+import streamlit as st
+
+from gsmboard.errors import GsmboardError
+from gsmboard.ui import session, show, url
+
+_WATCH_SECONDS = 2
+
+
+def around(page: st.Page) -> None:
+    st.set_page_config(page_title=f"{page.title} · gsmboard")
+    url.restore_sticky(page.title)
+    st.session_state["store_state"] = _store_state()
+    notices = st.container()
+    try:
+        page.run()
+    except GsmboardError as error:
+        show.problem("This view cannot be shown.", str(error))
+    with notices:
+        if warnings := session.board().warnings:
+            show.problem("Some stored files cannot be read. The rest of the board works.", *warnings, grave=False)
+        if session.preview() and page.title != "Submit":
+            st.info("Your upload is shown as a preview, to you alone. Add or discard it on the Submit page.")
+    _watch_store()
+
+
+def _store_state() -> object:
+    return session.board().catalog.store.changed_at()
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def _watch_store() -> None:
+    """Show what the CLI or another visitor adds, without a click."""
+    if st.session_state["store_state"] != _store_state():
+        st.rerun()

@@ -1,0 +1,106 @@
+"""The words for columns and values, shared by pages, charts and exports."""
+
+import re
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["text", "name", "rate", "points", "count", "number", "p", "flag"]
+
+
+class Column(NamedTuple):
+    header: str
+    kind: Kind = "text"
+    help: str | None = None
+
+
+COLUMNS = {
+    "run_id": Column("Run id"),
+    "rank": Column(
+        "Rank",
+        help="The range of places that the data allow, at 95% for all comparisons together, among runs that answered "
+        "the same pairs. Published rows have no items, so no rank range.",
+    ),
+    "model": Column("Model"),
+    "prompt": Column("Prompt", "name"),
+    "benchmark": Column("Benchmark"),
+    "source": Column(
+        "Source",
+        help="regraded: raw responses graded here against the benchmark's gold. self-reported: verdicts or gold came "
+        "from the file. published: a paper's figures.",
+    ),
+    "grader": Column("Grader", help="The paper's grader is more lenient on critical thinking than the default one."),
+    "kind": Column("Kind"),
+    "perturbation": Column("Perturbation", "name"),
+    "perspective": Column("Perspective", "name"),
+    "items": Column("Items", "count", "Questions answered: seeds and variants."),
+    "pairs": Column("Pairs", "count", "Variants that were answered together with their seed."),
+    "seeds": Column("Seeds", "count"),
+    "coverage": Column("Coverage", "rate", "The share of the benchmark's pairs that the run answered."),
+    "accuracy": Column("Accuracy", "rate", "Over all answered items, paired or not."),
+    "seed_accuracy": Column("Seed accuracy", "rate", "Accuracy on the original questions, over the pairs."),
+    "variant_accuracy": Column("Variant accuracy", "rate", "Accuracy on the perturbed questions, over the pairs."),
+    "pdr": Column("PDR", "rate", "Performance drop rate: 1 − variant accuracy / seed accuracy. Lower is better."),
+    "asp": Column("ASP", "rate", "Accurately solved pairs: seed and variant are both right. Higher is better."),
+    "all_solved": Column(
+        "Worst case",
+        "rate",
+        "The share of seeds solved together with every one of their variants, among seeds whose variants were all "
+        "asked. Higher is better.",
+    ),
+    "both_correct": Column("Both correct", "count"),
+    "seed_only": Column("Seed only", "count"),
+    "variant_only": Column("Variant only", "count"),
+    "both_wrong": Column("Both wrong", "count"),
+    "answered": Column("Answered", "rate"),
+    "noticed_but_guessed": Column("Noticed but guessed", "rate"),
+    "abstained": Column("Abstained", "rate"),
+    "no_answer": Column("No answer", "rate"),
+    "false_abstention": Column(
+        "False abstentions", "rate", "Answerable questions that the model declared unanswerable. Lower is better."
+    ),
+    "critical_accuracy": Column("Critical-thinking accuracy", "rate", "Unanswerable questions called unanswerable."),
+    "delta": Column("Difference (points)", "points", "On the items that both runs answered."),
+    "p_value": Column("p", "p", "Holm-corrected over the comparisons shown. Below 0.05, chance is an unlikely cause."),
+    "submitter": Column("Submitter"),
+    "verified": Column("Verified", "flag", "The board's owner vouches for who wrote the responses."),
+    "reason": Column("Why figures are missing"),
+}
+
+_NAMES = {
+    "cot": "CoT",
+    "pot": "PoT",
+    "ltm": "Least-to-most",
+    "complex": "Complexity-based CoT",
+    "comp": "Compositional",
+    "integer_decimal_fraction_conversion": "Integer–decimal–fraction",
+    "all": "All perturbations",
+    "seed": "Seed",
+}
+BLOCKS = {"full": "Full runs", "partial": "Partial runs", "reference": "Reference"}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def column(name: str) -> Column:
+    return COLUMNS.get(name) or Column(title(name))
+
+
+def title(name: str) -> str:
+    """A perturbation, perspective, category or outcome in words."""
+    words = _NAMES.get(name) or name.replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+def prompt_name(prompt: Any) -> str:
+    return _NAMES.get(prompt, prompt) if isinstance(prompt, str) else "not stated"
+
+
+def percent(rate: Any) -> str:
+    return "–" if rate is None or rate != rate else f"{rate:.2%}"  # NaN != NaN
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def one_line(text: str) -> str:
+    """Users' text without line breaks, terminal escapes or changes of direction."""
+    return " ".join(_CONTROL.sub(" ", text).split())

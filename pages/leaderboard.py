@@ -1,0 +1,79 @@
+"""Every model by ASP, with partial runs apart."""
+
+import pandas as pd
+import streamlit as st
+
+from gsmboard import export
+from gsmboard.charts import overview, style
+from gsmboard.store import KINDS, PUBLISHED, REGRADED, SELF_REPORTED
+from gsmboard.ui import controls, session, show, url
+from gsmboard.wording import counted, percent, prompt_name
+
+st.title("Which models still solve a problem when it changes?")
+
+with controls.bar():
+    scope = controls.scope()
+    everyone = style.named(session.board().table(scope, reference=True))
+    models, references = (everyone[(everyone["block"] == "reference") == wanted] for wanted in (False, True))
+    options = {
+        "source": [REGRADED, SELF_REPORTED, PUBLISHED],
+        "prompt": sorted(set(models["prompt"].fillna("not stated"))),
+        "kind": [*KINDS, "not stated"],
+    }
+    rows = models
+    in_use = sum(name in st.query_params for name in options)
+    with st.popover(f"Filters ({in_use})" if in_use else "Filters", icon=":material/filter_list:", key="filters"):
+        for name, label in {"source": "Source", "prompt": "Prompt", "kind": "Kind of model"}.items():
+            words = prompt_name if name == "prompt" else str
+            if chosen := url.choices(label, name, options[name], words, placeholder="Any", width=280):
+                rows = rows[rows[name].fillna("not stated").isin(chosen)]
+    if search := url.text("Search", "search", placeholder="Model name", icon=":material/search:", width=220):
+        rows = rows[rows["model"].str.casefold().str.contains(search.casefold(), regex=False)]
+
+full, partial = (rows[rows["block"] == block] for block in ("full", "partial"))
+
+
+def block(rows: pd.DataFrame, key: str, *more: str) -> None:
+    shown = export.leaderboard_columns(rows)
+    shown[shown.index("model") + 1 : shown.index("model") + 1] = more
+    extras = [name for name in ("all_solved", "kind", "submitter") if rows[name].notna().any()]
+    show.table(rows, [*shown, *extras, *(["verified"] if rows["verified"].any() else [])], key, download=False)
+
+
+if rows.empty:
+    cause = "No model matches the search and filters." if len(models) else "This benchmark has no runs yet."
+    st.info(f"{cause} A model that is missing can be added from its prediction files on the Submit page.")
+if not full.empty:
+    st.caption(
+        "Sorted by ASP, the share of pairs in which both a question and its changed variant are solved. PDR is the "
+        "share of accuracy that the change costs."
+        + (f" Below: [{counted(len(partial), 'partial run')}](#partial-runs)." if len(partial) else "")
+    )
+    block(full, "leaderboard")
+if not partial.empty:
+    st.header("Partial runs", anchor="partial-runs")
+    st.caption("These answered part of a benchmark, or one that is not here. Do not rank them against full runs.")
+    block(partial, "partial", "coverage")
+if not rows.empty:
+    show.downloads(rows, export.leaderboard_columns(rows), "leaderboard")
+    show.reasons(rows)
+for human in references.dropna(subset="asp").itertuples():
+    st.text(
+        f"For reference, {human.model}: ASP {percent(human.asp)} on {human.pairs} pairs, "
+        f"seed accuracy {percent(human.seed_accuracy)}."
+    )
+if (rows["source"] == PUBLISHED).any():
+    st.caption(
+        "Published rows are GSM-Plus v0 under the paper's grader. They have no items, so no interval or rank range. "
+        "Those marked † have a known flaw."
+    )
+    with st.expander("Source and flaws of the published figures"):
+        show.published_notes()
+controls.elsewhere(scope, everyone)
+
+if rows["variant_accuracy"].notna().any():
+    st.header("Seed accuracy against variant accuracy")
+    st.caption("The further below the diagonal, the more a model loses. Lines are 95% intervals.")
+    level = references["seed_accuracy"].dropna()
+    chart = overview.accuracy_scatter(rows, float(level.iloc[0]) if len(level) else None)
+    show.figure(chart, "scatter", "Each model's seed accuracy against its variant accuracy")

@@ -1,0 +1,40 @@
+"""The four pair categories for each model."""
+
+import streamlit as st
+
+from gsmboard.charts import overview, style
+from gsmboard.published import CATEGORIES
+from gsmboard.ui import controls, session, show, url
+from gsmboard.wording import title
+
+st.title("When a model solves a question, does it solve the variant too?")
+
+with controls.bar():
+    scope = controls.scope()
+    runs = style.named(session.board().table(scope))
+    chosen = controls.chosen_runs(runs, scope, most=40)
+    parts = session.board().table(scope, by="perturbation")
+    part = url.choice("Perturbation", "perturbation", ["all", *dict.fromkeys(parts["perturbation"])], title, width=230)
+    unit = url.choice("Show", "unit", ["shares", "counts"], title, buttons=True)
+
+rows = chosen
+if part != "all":
+    rows = parts[(parts["perturbation"] == part) & parts["run_id"].isin(chosen["run_id"])]
+    rows = rows.assign(name=rows["run_id"].map(runs.set_index("run_id")["name"]))
+counted = rows.dropna(subset="both_correct")
+
+if counted.empty:
+    st.info("No chosen model has pair counts here. They come with a run that answers seeds and their variants.")
+else:
+    st.caption(
+        "A pair is a variant with its seed. “Both correct” is ASP; “seed only” is where the change broke the model."
+        + (f" {len(chosen)} of {len(runs)} models are chosen." if len(chosen) < len(runs) else "")
+    )
+    show.figure(overview.pair_stacks(counted, unit == "shares"), "stacks", "The four pair categories of each model")
+show.reasons(rows[rows["both_correct"].isna()])
+controls.elsewhere(scope, runs)
+if not counted.empty:
+    show.table(counted, ["model", "pairs", *CATEGORIES, "asp", "prompt", "benchmark", "source"], "pairs", most_rows=12)
+if (counted["source"] == "published").any():
+    with st.expander("Source and flaws of the published figures"):
+        show.published_notes()

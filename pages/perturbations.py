@@ -1,0 +1,88 @@
+"""Each perturbation's cost, for chosen models and for all."""
+
+import streamlit as st
+
+from gsmboard import export
+from gsmboard.charts import breakdowns, style
+from gsmboard.examples import EXAMPLES
+from gsmboard.perturbations import CRITICAL_THINKING, PERSPECTIVES, SEED
+from gsmboard.ui import controls, session, show, url
+from gsmboard.wording import column, title
+
+st.title("Which change breaks a model?")
+
+with controls.bar():
+    scope = controls.scope()
+    runs = style.named(session.board().table(scope))
+    chosen = controls.chosen_runs(runs, scope, most=7)
+    measures = {"pdr": "PDR", "accuracy": "Accuracy"}
+    metric = url.choice(
+        "Measure", "measure", list(measures), measures.__getitem__, buttons=True, help=column("pdr").help
+    )
+    by = url.choice("Split by", "by", ["perturbation", "perspective"], title, buttons=True)
+
+rows = session.board().table(scope, by=by)
+rows = rows.assign(name=rows["run_id"].map(runs.set_index("run_id")["name"]))
+if metric == "accuracy":
+    # On the pairs, like PDR; a run without pairs has its plain accuracy.
+    paired = rows["variant_accuracy"].notna()
+    rows = rows.assign(
+        **{
+            f"accuracy{end}": rows[f"variant_accuracy{end}"].where(paired, rows[f"accuracy{end}"])
+            for end in ("", "_low", "_high")
+        }
+    )
+known = rows.dropna(subset=metric)
+picked = known[known["run_id"].isin(chosen["run_id"])]
+
+if rows.empty:
+    st.info("No run on this benchmark has perturbed questions. Choose another benchmark, or add a run on Submit.")
+elif picked.empty:
+    st.info("None of the chosen models has this figure. Choose others under Models, or another measure.")
+else:
+    meaning = (
+        "PDR is the share of seed accuracy that is lost; lower is better."
+        if metric == "pdr"
+        else "Accuracy on the variants."
+    )
+    st.caption(f"{meaning} Colour is the perspective, lines are 95% intervals, and hatched bars are partial runs.")
+    scale, parts = breakdowns.value_range(picked, metric), list(dict.fromkeys(known[by]))
+    across = 4 if len(parts) % 3 and len(parts) != 5 else 3
+    cells = [cell for _ in range(0, len(parts), across) for cell in st.columns(across)]
+    for cell, part in zip(cells, parts, strict=False):
+        with cell:
+            colour = style.PERSPECTIVE_COLOURS.get(part) or style.perturbation_colour(part)
+            show.heading(
+                title(part), title(PERSPECTIVES[part]) if by == "perturbation" and part in PERSPECTIVES else "", colour
+            )
+            chart = breakdowns.perturbation_bars(chosen, picked[picked[by] == part], part, metric, scale, colour)
+            show.figure(chart, f"bars {part}", f"{measures[metric]} of the chosen models under one {by}")
+show.reasons(rows[rows[metric].isna()])
+controls.elsewhere(scope, runs)
+
+if not known.empty:
+    st.header(f"All models: {measures[metric]} in percent")
+    show.figure(breakdowns.heat_map(known, by, metric), "heat", f"{measures[metric]} of every model under every {by}")
+    with st.expander("These figures as a table"):
+        table = session.board().table(scope, by=by)
+        show.table(table, export.leaderboard_columns(table, by), "perturbations", most_rows=16)
+
+critical = rows[(rows[by] == CRITICAL_THINKING) & rows["abstained"].notna()]
+if not critical.empty:
+    st.header("Does it notice a missing fact?")
+    st.caption("Over all answered items. A model that always abstains would score 100%, so read the two together.")
+    critical = critical.assign(false_abstention=critical["run_id"].map(runs.set_index("run_id")["false_abstention"]))
+    whole = session.board().table(scope, by=by).loc[critical.index].filter(regex="^accuracy")
+    critical = critical.assign(**{f"critical_{name}": values for name, values in whole.items()})
+    shown = ["model", "critical_accuracy", "false_abstention", "noticed_but_guessed", "items", "prompt"]
+    kept = ["run_id", *shown, "critical_accuracy_low", "critical_accuracy_high", "benchmark", "block", "preview"]
+    show.table(critical[kept], shown, "critical-thinking", most_rows=12)
+
+st.header("The eight perturbations")
+st.markdown(f"**Seed.** {EXAMPLES[SEED].question} *Answer: {EXAMPLES[SEED].gold}*")
+for cell, (name, perspective) in zip([*st.columns(4), *st.columns(4)], PERSPECTIVES.items(), strict=True):
+    with cell.container(border=True, height="stretch"):
+        show.heading(title(name), title(perspective), style.perturbation_colour(name))
+        st.caption(EXAMPLES[name].change)
+        show.changes(EXAMPLES[SEED].question, EXAMPLES[name].question)
+        st.caption(f"Answer: {'cannot be determined' if name == CRITICAL_THINKING else EXAMPLES[name].gold}")

@@ -1,0 +1,18 @@
+"""Upload, read the report, add."""
+
+import streamlit as st
+
+from gsmboard.ui import controls, session, submitting
+
+st.title("Where does your model stand?")
+st.caption(
+    "Upload the prediction files that you have. You see a report and a private preview before anything is added."
+)
+
+submitting.outcome()
+submitting.upload_form()
+if preview := session.preview():
+    for report in preview.reports:
+        submitting.report(report, controls.visitor_scope())
+    submitting.decision(preview)
+submitting.starters()
