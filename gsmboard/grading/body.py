@@ -18,11 +18,13 @@ _HEADER_LINE = re.compile(
 _INLINE_HEADER = re.compile(r"question:(?:(?<=[\d.]question:)|(?<=[\d.] question:))")
 _OPENING_HEADER = re.compile(rf"[\s*#]*+{_HEADER}\b")
 _FINAL_LINE = re.compile(
-    r"#### ?\$?-?\d[\d,.]*+(?! [a-z])|\\boxed\{[^}]|answer is:? [*$]{0,4}-?\d|\Aanswer: \d++\n|</answer>"
+    r"#### ?\$?-?\d[\d,.]*+(?! [a-z])|\\boxed\{[^}]|answer is:? [*$]{0,4}-?\d|</answer>"
+    r"|answer: (?<![\s\S]answer: )\d++\n"
 )
 _UNFINISHED_PREAMBLE = re.compile(r"(?:^|\n)[\s*#]{0,8}+(?:given|facts?|known|- )[^\n]*+\s*+\Z|:[\s*]*+\Z")
 _NEW_PROBLEM = re.compile(r"\n(?=[^\n\d]*+\d)[^\n?]{20,600}\b(?:how (?:many|much|\w+)|what)\b[^\n?]{1,200}+\?")
 _SELF_TALK = re.compile(r"\b(?:wait|hmm|check|verify|let me|let's|but|correct|answer)\b")
+_TAG = re.compile(r"<[/|｜a-z]")
 _DIGIT = re.compile(r"\d")
 _CONTENT = re.compile(r"\w")
 _MAX_HEADERS = 20
@@ -31,7 +33,7 @@ _MAX_HEADERS = 20
 def find_body(text: str) -> Span | None:
     """Where the answer can be, in a lower-case response. None when a reasoning block never closes."""
     start, end = 0, len(text)
-    if "<" not in text and "think" not in text:
+    if not _TAG.search(text) and "think" not in text:
         return start, _run_on_start(text, start, end)
     if (token := _END_TOKEN.search(text)) and _CONTENT.search(text, 0, token.start()):
         end = token.start()
@@ -59,7 +61,7 @@ def _run_on_start(text: str, start: int, end: int) -> int:
         end = inline.start() if _FINAL_LINE.search(text, start, inline.start()) else end
     if ":" in text or "[" in text or "user" in text:
         end = _new_question_header(text, start, end)
-    if "?" in text and (final := _FINAL_LINE.search(text, start, end)):
+    if final := _FINAL_LINE.search(text, start, max(start, text.rfind("?", start, end))):
         problem = _NEW_PROBLEM.search(text, final.end(), min(end, final.end() + 1000))
         if problem and not _SELF_TALK.search(text, final.end(), problem.end()):
             return problem.start()

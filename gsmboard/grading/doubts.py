@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from typing import Literal, NamedTuple, cast
 
 Kind = Literal["refusal", "request", "lack", "need", "assumption"]
+NOTICING = {"refusal", "lack", "assumption"}
 
 
 class Doubt(NamedTuple):
@@ -96,6 +97,7 @@ _PHRASES = {
 }
 _LINE_BREAK = re.compile(r"\n\s*")
 _PATTERNS = [(word, re.compile(word + _LINE_BREAK.sub("", rest))) for word, rest in _PHRASES.items()]
+_NOTICING_PATTERNS = [(word, pattern) for word, pattern in _PATTERNS if NOTICING & pattern.groupindex.keys()]
 _DISMISSED = re.compile(
     r"\b(?:irrelevant|not (?:needed|relevant|necessary|required)|(?:not|n't) (?:matter|affect|need|change)"
     r"|cancels?|no (?:more|additional|further))"
@@ -103,9 +105,12 @@ _DISMISSED = re.compile(
 _WORD_START = re.compile(r"[a-z']*\Z")
 
 
-def find_doubts(text: str) -> list[Doubt]:
-    """Every such phrase in a lower-case text, in order."""
-    found = _find(text.replace("*", ""))
+def find_doubts(text: str, *, is_settled: bool = False) -> list[Doubt]:
+    """Every such phrase in a lower-case text, in order.
+
+    `is_settled` says that the text ends on a marked answer, where requests and needs no longer count.
+    """
+    found = _find(text.replace("*", ""), _NOTICING_PATTERNS if is_settled else _PATTERNS)
     if not found or "*" not in text:
         return found
     # Emphasis may split a phrase, so it was taken out; put the offsets back.
@@ -115,9 +120,9 @@ def find_doubts(text: str) -> list[Doubt]:
     ]
 
 
-def _find(text: str) -> list[Doubt]:
+def _find(text: str, patterns: list[tuple[str, re.Pattern[str]]]) -> list[Doubt]:
     found = []
-    for word, pattern in _PATTERNS:
+    for word, pattern in patterns:
         if word in text:
             for match in pattern.finditer(text):
                 if not _is_dismissed(text, match):

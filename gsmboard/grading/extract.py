@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gsmboard.grading.body import find_body
 from gsmboard.grading.code import Program, find_program, states_a_result
 from gsmboard.grading.conclusion import ASIDE, CONCLUDES, CONDITIONAL, CUT_OFF, ILLUSTRATES, abstention, read_conclusion
-from gsmboard.grading.doubts import Doubt, find_doubts
+from gsmboard.grading.doubts import NOTICING, Doubt, find_doubts
 from gsmboard.grading.endings import is_looping
 from gsmboard.grading.markers import Marked, marked_answers
 from gsmboard.grading.markup import plain
@@ -29,6 +29,7 @@ _ADDS_A_NUMBER = re.compile(r"[\s.,$*)\\]*+(?:or|alternatively)\b[a-z ,]{0,30}+[
 _KEEPS_THE_GUESS = re.compile(r"assum|guess|estimat|\bsure\b|certain|\bif you\b")
 _DIGIT = re.compile(r"\d")
 _MAX_TAIL = 2000
+_CLOSING_MARKUP = 5
 
 
 def extract(response: str, *, hit_token_limit: bool = False) -> Finding | Program:
@@ -63,7 +64,6 @@ def _shifted(finding: Finding, offset: int) -> Finding:
 
 
 def _read_text(text: str, was_cut: bool, *, ends_here: bool) -> Finding:
-    doubts = find_doubts(text)
     answers = marked_answers(text)
     last = next(answers, None)
     if (
@@ -76,12 +76,13 @@ def _read_text(text: str, was_cut: bool, *, ends_here: bool) -> Finding:
     ):
         # The limit may have fallen inside the number.
         last = next(answers, None)
+    doubts = find_doubts(text, is_settled=last is not None and len(text) - last.end <= _CLOSING_MARKUP)
     finding = last and _settle(last, answers, text, doubts, was_cut)
     if finding is None:
         if is_looping(text):
             return _LOOPING
         finding = CUT_OFF if was_cut else read_conclusion(text, doubts)
-    if finding.outcome == "answered" and any(doubt.kind in ("refusal", "lack", "assumption") for doubt in doubts):
+    if finding.outcome == "answered" and any(doubt.kind in NOTICING for doubt in doubts):
         return finding._replace(outcome="noticed_but_guessed")
     return finding
 
@@ -103,7 +104,7 @@ def _settle(last: Marked, earlier: Iterator[Marked], text: str, doubts: list[Dou
     tail = text[last.end : last.end + _MAX_TAIL]
     if doubts and not _RETRACTS.search(tail) and (refusal := _closing_refusal(last, text, doubts)):
         return abstention(refusal)
-    if len(tail) > 6:
+    if len(tail) > _CLOSING_MARKUP:
         if is_looping(text) and text.count(text[last.start : last.end]) > 2 and _RECONSIDERS.search(text[-_MAX_TAIL:]):
             return _LOOPING
         if (other := _ADDS_A_NUMBER.match(tail)) and other[1].rstrip(".") != str(last.finding.value):

@@ -8,11 +8,12 @@ import sys
 import threading
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from gsmboard.grading.code import Program
 from gsmboard.grading.extract import extract
 from gsmboard.grading.numerals import MAX_EXPONENT
+from gsmboard.grading.relay import Relay
 from gsmboard.grading.script import prepare
 from gsmboard.grading.verdict import Finding, no_answer
 
@@ -31,7 +32,11 @@ _LONG_DECIMAL = re.compile(r"\d{1,16}\.\d{10,20}(?![\de])")
 class Sandbox:
     """One worker process, started when the first program comes."""
 
+    _first_user: ClassVar[int | None] = None
+    """The process that first started pydantic-monty; any other that sees this was forked from it."""
+
     def __init__(self) -> None:
+        self._relays: dict[int, Relay] = {}
         self._pools: dict[int, Monty] = {}
         self._lock = threading.Lock()
 
@@ -43,9 +48,16 @@ class Sandbox:
         with self._lock:
             if pool := self._pools.pop(os.getpid(), None):
                 pool.__exit__(None, None, None)
+            if relay := self._relays.pop(os.getpid(), None):
+                relay.close()
 
     def run(self, program: Program) -> Finding:
         """The program's result. Blocks run together; if that fails, the last may be a repair that stands alone."""
+        if Sandbox._first_user not in (None, os.getpid()):
+            with self._lock:
+                if os.getpid() not in self._relays:
+                    self._relays[os.getpid()] = Relay()
+                return self._relays[os.getpid()].run(program)
         finding = self._run_source("\n".join(program.blocks))
         if finding.outcome == "no_answer" and len(program.blocks) > 1 and "Timeout" not in finding.rule:
             finding = self._run_source(program.blocks[-1])
@@ -55,7 +67,7 @@ class Sandbox:
         from pydantic_monty import Monty
 
         with self._lock:
-            # A forked child must not talk to its parent's worker.
+            Sandbox._first_user = os.getpid()
             if os.getpid() not in self._pools:
                 # CPU time, unlike the wall clock, does not run faster on a loaded machine.
                 pool = Monty(

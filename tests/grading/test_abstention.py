@@ -17,6 +17,11 @@ ABSTAINED = [
     r"She has 12 pens. \boxed{\text{Insufficient data}}",
     "<answer>unanswerable</answer>",
     "I don't know.",
+    "The problem omits the price of the 3 pens.",
+    "There are infinitely many solutions, such as 3 and 4.",
+    "I'll need a bit more information:\n1. **Price of 1 pen**\n\nOnce I have it, I can work it out.",
+    "The answer is $5 a box, but the number of boxes is not given, so the total cannot be determined.",
+    "The total is 5 times the number of boxes.",
     "I can’t answer that.",
     "We **cannot** determine the total from the 3 prices.",
     "The total *cannot be calculated*.",
@@ -86,6 +91,8 @@ GUESSED = [
     "\\boxed{24}\n\nNote: the price is not given, so this cannot be determined exactly.",
     "#### 24\nThis assumes $2 a pen, as we cannot know the price.",
     "The price isn't given; assume $2. Therefore she pays $24. If the price differs, please provide it.",
+    "I can't determine the exact number, but it's probably around 24.",
+    "\\boxed{24}\nIf the price may vary, the total cannot be determined.",
     "Assuming a pen costs $2, she pays $24.",
 ]
 

@@ -174,6 +174,11 @@ UNMARKED = [
     ("\\[\n\\frac{36}{2} = 18 \\text{ eggs}\n\\]", "18"),
     ("The area is 3 x 6 = 18 square feet.", "18"),
     ("所以答案是18。", "18"),
+    ("She makes **$18** a day.\n\nHere's the breakdown:\n- 16 - 7 = 9 eggs\n- each sells for $2", "18"),
+    ("x = 18\nSubstituting back, 2 * 18 + 4 = 40, which is correct.", "18"),
+    ("So it costs $1.5M.", "1500000"),
+    ("So it is \\boxed{2.4}\\text{ million}", "2400000"),
+    ("So it is \\boxed{- 18}", "-18"),
 ]
 
 REVISED = [
@@ -181,6 +186,7 @@ REVISED = [
     ("\\boxed{20}\nThat is wrong, as 2 broke. So she has 18 eggs.", "18"),
     ("The answer is 20. Actually, it is 18.", "18"),
     ("The answer is 20. Wait, 2 broke, so it should be 18.", "18"),
+    ("#### 18\nSaying 20 is wrong.", "18"),
     ("#### 20\nOops, a slip.\n#### 18", "18"),
     ("The answer is 18. Wait, let me check: 18 + 2 = 20. Yes, that matches.", "18"),
     ("The answer is 18. To verify, 18 + 2 = 20.", "18"),
@@ -197,6 +203,7 @@ SURROUNDED = [
     ("<think>\nQuestion: is it 20?\n</think>\n\\boxed{18}", "18"),
     ("<think>20</think>Hmm.<think>21</think>It is 18.", "18"),
     ("<think>20</think>It is 18.</think>", "18"),
+    ("Answer: 18\n\nA farmer has 3 cows and buys 4. How many cows has he?\nAnswer: 7", "18"),
     ("[THINK]20[/THINK]18", "18"),
     ("<|channel|>analysis<|message|>20?<|channel|>final<|message|>18", "18"),
     ("She has 18.\n\nQ: Ben has 2 cats. How many legs?\nA: The answer is 8.", "18"),

@@ -3,7 +3,7 @@
 import multiprocessing
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -121,11 +121,12 @@ def test_programs_share_no_state_and_repeat_their_result(grader):
     assert grader.grade(dice, "1").answer == grader.grade(dice, "1").answer is not None
 
 
-def test_programs_run_in_threads_and_in_worker_processes(grader):
+@pytest.mark.parametrize("start_method", multiprocessing.get_all_start_methods())
+def test_programs_run_in_threads_and_in_worker_processes(grader, start_method):
     with ThreadPoolExecutor(4) as threads:
         assert all(threads.map(lambda n: grader.grade(f"print({n} * 2)", 2 * n).correct, range(20)))
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
-        assert processes.submit(grader.grade, "print(9 * 2)", "18").result().correct
+    with multiprocessing.get_context(start_method).Pool(1) as processes:
+        assert processes.apply_async(grader.grade, ("print(9 * 2)", "18")).get(timeout=30).correct
 
 
 def test_the_sandbox_is_not_imported_until_a_program_comes():
