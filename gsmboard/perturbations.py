@@ -1,6 +1,7 @@
 """GSM-Plus's eight perturbations, their perspectives, and the ways that files spell them."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 SEED = "seed"
@@ -41,7 +42,7 @@ _SPELLINGS = {name.replace("_", ""): name for name in PERTURBATIONS} | {
 @lru_cache(maxsize=1024)
 def canonical(name: str) -> str:
     """The one name for any spelling of a perturbation. A name of the file's own comes back in snake case."""
-    words = re.findall(r"[^\W_]+", name.casefold())
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
     # The kind may follow its perspective, as in "numerical variation: digit expansion".
     kind = re.sub(r"^(?:numerical|arithmetic)variation(?=.)", "", "".join(words))
     return _SPELLINGS.get(kind, "_".join(words))

@@ -22,6 +22,7 @@ class Format:
 
     def __init__(self, budget: Budget, columns: Mapping[str, str]) -> None:
         self.budget, self.columns = budget, columns
+        self.unused: list[str] = []  # Companion files whose results were not given.
 
     def recognises(self, table: Table) -> bool:
         raise NotImplementedError

@@ -16,6 +16,7 @@ _NOT_A_MODELS = re.compile(
     r"(?:^|_)(?:gold|golden|gt|ground|true|correct|expected|reference|ref|target|seed|original|orig|human|"
     r"perturbed|variant|reasoning|thinking|judge|grader)(?:_|$)"
 )
+_MAY_BE_EXTRACTED = ("prediction", "predictions", "model_answer", "llm_answer", "generated_answer", "output")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:[./]\d+)?|\bNone\b")
 _CALCULATION = re.compile(r"<<[^<>]{1,100}=[^<>]{1,40}>>")  # How GSM8K's authors mark arithmetic.
 _MANY_ROWS = 50  # A column that is right this many times, and never wrong, is more likely a copy of the gold.
@@ -138,7 +139,7 @@ class _Chooser:
         def is_name(cell: Any) -> bool:
             if not isinstance(cell, str):
                 return not isinstance(cell, list | dict)
-            return len(cell) <= 100 and not re.search(r"[\n?{]|[.:!]$", cell.strip())
+            return len(cell) <= 100 and not re.search(r"[\n?{]|\s.*[.:!]$", cell.strip())
 
         cells, question = self._sample(column), self._first("question")
         if column != "prompt":
@@ -174,6 +175,8 @@ class _Chooser:
             self._take("response", named)
         elif prose := [name for name in (*named, *self._free(EXTRACTED)) if self._holds_replies(name)]:
             self._choose_named(prose)
+        elif plainly_named := [name for name in named if name not in _MAY_BE_EXTRACTED]:
+            self._take("response", plainly_named)
         elif column := next(filter(self._is_a_models_work, self._ambiguous_by_length()), None):
             self._take("response", [column])
             self._note("response", "it does not look like the benchmark's own answers")
@@ -229,18 +232,22 @@ class _Chooser:
 
     def _is_annotated(self, column: str) -> bool:
         """Whether a column reads like GSM8K's and GSM-Plus's own solutions."""
-        texts = list(map(_last_text, self._sample(column)))
-        is_marked = _share(texts, lambda text: "####" in text.rstrip().rpartition("\n")[2]) >= 0.95
-        return is_marked and _share(texts, _CALCULATION.search) >= 0.25
+        calculations = _share(self._sample(column), lambda cell: _CALCULATION.search(_last_text(cell)))
+        return self._is_marked(column) and calculations >= 0.25
+
+    def _is_marked(self, column: str) -> bool:
+        return (
+            _share(self._sample(column), lambda cell: "####" in _last_text(cell).rstrip().rpartition("\n")[2]) >= 0.95
+        )
 
     def _is_a_models_work(self, column: str) -> bool:
         """Whether an `answer` or a `solution` is the response. In doubt it is not: a benchmark must not score 100%."""
         is_prose = self.is_prose(column)
         others = [name for name in self._free(AMBIGUOUS) if name != column and self._is_gold(name)]
         gold = self._first("gold") or (min(others, key=self.is_prose) if others and is_prose else None)
+        has_predictions = bool(self._free([*SYNONYMS["response"], *EXTRACTED]))
         if gold is None:
-            has_predictions = bool(self._free([*SYNONYMS["response"], *EXTRACTED]))
-            if not is_prose or (has_predictions and self._is_annotated(column)):
+            if not is_prose or (has_predictions and self._is_marked(column)):
                 return False
             is_reference = self._is_annotated(column) or column == "solution" or f"seed_{column}" in self._header
             return not is_reference or ("model" in self._roles and not has_predictions)
@@ -250,8 +257,8 @@ class _Chooser:
         numbers, usual_agreement = (3, 0.9) if column == "solution" else (1, 0.97)
         agreement = _share(rows, lambda row: _ends_on(row[column], row.get(gold), numbers))
         if agreement < usual_agreement:
-            return is_prose or not self._free([*SYNONYMS["response"], *EXTRACTED])
-        if self._free([*SYNONYMS["response"], *EXTRACTED]) and (column == "solution" or self._is_annotated(column)):
+            return is_prose or not has_predictions
+        if has_predictions and (column == "solution" or self._is_marked(column)):
             return False
         if self._says_results():
             return is_prose or "correct" not in self._roles

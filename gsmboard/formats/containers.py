@@ -8,6 +8,7 @@ from gsmboard.formats.delimited import delimited_table, guess_dialect
 from gsmboard.formats.faults import SUPPORTED
 from gsmboard.formats.inspect_archive import inspect_table
 from gsmboard.formats.json_tables import json_table
+from gsmboard.formats.json_text import GAP
 from gsmboard.formats.limits import Budget
 from gsmboard.formats.names import count_known
 from gsmboard.formats.parquet import parquet_rows
@@ -16,7 +17,7 @@ from gsmboard.formats.table import Table
 from gsmboard.formats.workbook import workbook_table
 
 _START_CHARACTERS = 65_536
-_JSON_START = re.compile(r"(?:[\s\ufeff]+|(?:#|//)[^\r\n]*)*+(?:\{|\[\s*(?:[\[\]{\"]|$))")
+_JSON_START = re.compile(GAP.pattern + r"(?:\{|\[\s*(?:[\[\]{\"]|$))")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _DOWNLOAD = "Download the file itself, from its raw link or with git lfs pull."
 

@@ -77,7 +77,7 @@ def _cells(source: Source, encoding: str, dialect: Dialect) -> Iterator[tuple[in
         width, short_row = len(dialect.header), None
         try:
             for cells in reader:
-                is_remark = len(cells) == 1 < width and re.match(r"#|sep=", cells[0])
+                is_remark = len(cells) == 1 < width and re.match(r"#|sep=|```", cells[0])
                 if under_header and len(cells) < width and filled(cells) and not is_remark:
                     if not last_text.endswith(("\n", "\r")):
                         cause = f"the last row is cut off: it has {len(cells)} of {width} cells"

@@ -11,7 +11,9 @@ from gsmboard.perturbations import CRITICAL_THINKING
 UNANSWERABLE = "None"
 
 _LONGEST_BARE = 40
+_WIDE = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
 _STATED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}|\banswer(?: is\b:?|:) *([^\n]*)", re.IGNORECASE)
+_WHOLE = re.compile(r"[1-9][0-9]{0,20}")
 _PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:(?:,\d{2})*[,'’ \xa0\u202f]\d{3})+(?:\.\d*)?")
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d+|\d{1,3}(?:[.' \xa0\u202f]\d{3})+)(?:,\d+(?:[eE][-+]?\d\d?)?)?")
@@ -19,6 +21,8 @@ _DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d+|\d{1,3}(?:[.' \xa0\u202f]\d{3})+)(?
 
 def final_answer(value: Any, perturbation: str | None = None, *, decimal_comma: bool = False) -> str | None:
     """A gold as Record.gold holds it. Several accepted answers are joined with "|"."""
+    if isinstance(value, str) and _WHOLE.fullmatch(value):  # Most golds, and quick to tell.
+        return value
     if isinstance(value, list):
         answers = [final_answer(item) for item in value if not isinstance(item, list | dict)]
         value = "|".join(dict.fromkeys(filter(None, answers)))
@@ -33,7 +37,7 @@ def final_answer(value: Any, perturbation: str | None = None, *, decimal_comma: 
         return text
     if text.lower().removesuffix(".") == "none":
         return UNANSWERABLE
-    number = text.replace("−", "-").removeprefix("'")  # A spreadsheet marks a number as text with an apostrophe.
+    number = text.translate(_WIDE).removeprefix("'")  # A spreadsheet marks a number as text with an apostrophe.
     if _GROUPED.fullmatch(number):
         number = re.sub(r"[^-+.\d]", "", number)
     return values.number_text(Decimal(number)) if _PLAIN.fullmatch(number) else text
@@ -60,10 +64,16 @@ def is_bare(value: Any) -> bool:
 
 
 def uses_decimal_comma(cells: Iterable[Any]) -> bool:
-    """Whether a column writes 4,5 for four and a half. Only a comma that cannot group thousands shows it."""
-    texts = {cell.strip() for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_BARE}
-    commas = sum(
-        "," in text and bool(_DECIMAL_COMMA.fullmatch(text)) and not _GROUPED.fullmatch(text) for text in texts
-    )
-    points = sum("." in text and bool(_PLAIN.fullmatch(text)) and not _DECIMAL_COMMA.fullmatch(text) for text in texts)
+    """Whether a column writes 4,5 for four and a half. Only numbers that can be read in one way show it."""
+    commas = points = 0
+    for text in {cell.strip() for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_BARE}:
+        with_comma = bool(_DECIMAL_COMMA.fullmatch(text))
+        with_point = bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+        commas, points = commas + (with_comma > with_point), points + (with_point > with_comma)
     return commas > points
+
+
+def ambiguous_number(cells: Iterable[Any]) -> str | None:
+    """A number such as 70.000, in a column with nothing else to show what its point means."""
+    texts = [cell.strip() for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_BARE and "." in cell]
+    return texts[0] if texts and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) for text in texts) else None

@@ -23,6 +23,7 @@ _DEEPEST_WRAPPER = 3
 
 
 def json_table(source: Source, encoding: str) -> Table:
+    _refuse_too_many_lines(source)
     lines: dict[int, int] = {}
     values = _values(source, encoding, lines)
     start = list(islice(values, 2))
@@ -38,6 +39,15 @@ def json_table(source: Source, encoding: str) -> Table:
             filled = _with_shared(_objects(source.name, located), shared)
             table.parts.append(Table.of(source, filled, part=scrubbed(key) if len(found) > 1 else ""))
     return table
+
+
+def _refuse_too_many_lines(source: Source) -> None:
+    """Counting the lines that open an object is far quicker than parsing up to the limit."""
+    rows = 1
+    source.stream.seek(0)
+    while source.size > 2 * limits.MAX_ROWS and (chunk := source.stream.read(limits.MIB)):
+        rows += chunk.count(b"\n{")
+        limits.check_rows(source.name, rows, limits.MAX_ROWS + 1)
 
 
 def _values(source: Source, encoding: str, lines: dict[int, int]) -> Values:

@@ -11,7 +11,8 @@ from gsmboard.formats import limits
 from gsmboard.formats.faults import SAVE_AGAIN
 
 _DECODER = json.JSONDecoder(strict=False)
-_GAP = re.compile(r"(?:[\s\ufeff\x1a]+|(?:#|//)[^\r\n]*)*+")  # Joined files leave byte-order marks between rows.
+# Between values: comments, a code fence from a chat, and the byte-order marks of files that were joined.
+GAP = re.compile(r"(?:[\s\ufeff\x1a]+|(?:#|//|```)[^\r\n]*)*+")
 _WALKED_LEVELS = 2  # Rows lie in the outer value or in one of its members; deeper values need no line.
 _MOST_LINES = 3 * limits.MAX_ROWS
 
@@ -39,7 +40,7 @@ def json_values(name: str, stream: TextIOWrapper, lines: dict[int, int]) -> Iter
             value = None
         if value is not None:
             yield line, value
-        elif _GAP.fullmatch(text):
+        elif GAP.fullmatch(text):
             continue
         elif is_first:
             following = stream.readline()
@@ -129,7 +130,7 @@ class _Walker:
         return value
 
     def _peek(self) -> str:
-        if gap := _GAP.match(self._text, self._position):
+        if gap := GAP.match(self._text, self._position):
             self._position = gap.end()
         return self._text[self._position : self._position + 1]
 

@@ -74,7 +74,7 @@ def _object_replies(value: dict[str, Any], depth: int) -> list[Reply]:
         replies = [Reply(_turn_text(message, "response"))]
     elif _role(value):
         replies = [Reply(_turn_text(value, "response"))]
-    elif key := next((key for key in _TEXT_KEYS if key in value), None):
+    elif key := next((key for key in _TEXT_KEYS if key in value and not _is_options(key, value)), None):
         replies = replies_in(value[key], depth - 1)
     else:
         raise RowError("the response is an object with no text that can be found", "Give the response as text.")
@@ -95,9 +95,14 @@ def _object_replies(value: dict[str, Any], depth: int) -> list[Reply]:
     ]
 
 
+def _is_options(key: str, reply: dict[str, Any]) -> bool:
+    """The Responses API has its reply under `output`, and uses `text` for formatting options."""
+    return key == "text" and "output" in reply
+
+
 def _role(turn: Any) -> str:
     role = dig(turn, "role") or dig(turn, "from")
-    return role.lower() if isinstance(role, str) else ""
+    return role.strip().lower() if isinstance(role, str) else ""
 
 
 def _turn_text(turn: dict[str, Any], what: str) -> str:

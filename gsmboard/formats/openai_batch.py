@@ -90,7 +90,9 @@ class OpenAIBatch(Format):
                     file.left_out[FAILED] += 1
                 self.add(file, answer.line, _records(given.requests[answer.custom_id], answer))
         for given in self._inputs:
-            if given.output and (missing := len(given.requests) - len(given.answered)):
+            if given.output is None:
+                self.unused.append(given.name)
+            elif missing := len(given.requests) - len(given.answered):
                 given.output.left_out["the request has no reply in the output"] += missing
 
     def _ranked_inputs(self, place: PurePath, answers: list[_Answer]) -> list[list[_Input]]:

@@ -1,7 +1,7 @@
 """A table with one pair a row: the seed's result beside the variant's, with or without their text."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -78,12 +78,19 @@ class PairRows(Format):
         seeds, variants = self._sides(table, rows, header)
         file = self.new_file(table)
         file.rows, file.header, file.has_text = len(rows), header, seeds.has_text and variants.has_text
+        if not seeds.has_text:  # A row of units or remarks must not spoil the numbering of the seeds.
+            sides = zip(rows, seeds.rows, variants.rows, strict=True)
+            kept = [index for index, row in enumerate(sides) if _is_pair(seeds, variants, *row)]
+            file.left_out += Counter({NO_VERDICT: len(rows) - len(kept)})
+            lines, rows = [lines[index] for index in kept], [rows[index] for index in kept]
+            seeds.rows, variants.rows = ([side.rows[index] for index in kept] for side in (seeds, variants))
         seed_roles = {f"seed_{role}": column for role, column in seeds.roles().items()}
         file.columns = variants.roles() | {
             role: column for role, column in seed_roles.items() if role in (*SEED_ROLES, "seed_question")
         }
         if "response" not in file.columns:
             file.notes.append("The file has no full responses, so its own verdicts were used.")
+        file.notes += dict.fromkeys(seeds.reader.number_notes + variants.reader.number_notes)
         pairs = []
         line = table.line
         try:
@@ -137,6 +144,11 @@ class PairRows(Format):
         return sides
 
 
+def _is_pair(seeds: _Side, variants: _Side, row: Row, seed_row: Row, variant_row: Row) -> bool:
+    has_result = seeds.reader.has_result(seed_row) or variants.reader.has_result(variant_row)
+    return has_result or values.count(_first_of(row, _ROW_IDS)) is not None or variants.reader.failed(variant_row)
+
+
 def _records(side: _Side, row: Row, question: str, perturbation: str | None, file: ResultsFile) -> list[Record]:
     if side.reader.failed(row):
         file.left_out[FAILED] += 1
@@ -163,11 +175,12 @@ def _seed_labels(rows: Sequence[Row], seeds: _Side, variants: _Side, file: Resul
 
     def is_borne_out(labels: Sequence[Hashable]) -> bool:
         """Whether some rows share a label, and those that do share their seed's gold."""
-        distinct = len(set(labels))
-        return len(set(zip(labels, seed_golds, strict=True))) == distinct < len(set(zip(labels, kinds, strict=True)))
+        with_gold = {(label, gold) for label, gold in zip(labels, seed_golds, strict=True) if gold}
+        variants_named = set(zip(labels, kinds if any(kinds) else range(len(labels)), strict=True))
+        return len(with_gold) == len(dict(with_gold)) and len(set(labels)) < len(variants_named)
 
     ids = [values.name(_first_of(row, _ROW_IDS)) for row in rows]
-    if None not in ids and is_borne_out(ids):
+    if None not in ids and any(kinds) and is_borne_out(ids):
         return ids
     numbers = [number for identifier in ids if (number := values.count(identifier)) is not None]
     if len(numbers) == len(rows):
@@ -175,7 +188,8 @@ def _seed_labels(rows: Sequence[Row], seeds: _Side, variants: _Side, file: Resul
             places = [divmod(number - first, len(PERTURBATIONS)) for number in numbers]
             in_order = all(PERTURBATIONS[place] == kind for (_, place), kind in zip(places, kinds, strict=True))
             labels = [seed for seed, _ in places]
-            if is_borne_out(labels) and (in_order or any(seed_golds)):
+            one_of_a_kind = not any(kinds) or len(set(zip(labels, kinds, strict=True))) == len(set(numbers))
+            if is_borne_out(labels) and (in_order or (one_of_a_kind and any(seed_golds))):
                 return labels
     if any(seed_golds) and is_borne_out(labels := _runs_of_equal_golds(seed_golds, kinds)):
         file.notes.append("Neighbouring rows with the same seed gold were taken to share their seed.")

@@ -30,9 +30,10 @@ class PlainTable(Format):
         choice = choose_columns(table, rows, header, self.columns)
         require_results(table, choice, rows, header)
         file = self.new_file(table)
-        file.rows, file.header, file.notes = len(rows), header, file.notes + choice.notes
+        file.rows, file.header = len(rows), header
         file.columns = {role: columns[0] for role, columns in choice.roles.items()}
         reader = RowReader(choice, rows, header, flat=table.flat)
+        file.notes += choice.notes + reader.number_notes
         numbered: list[tuple[int, list[Record]]] = []
         absent = []
         for line, row in zip(lines, rows, strict=True):
@@ -88,7 +89,8 @@ def require_results(table: Table, choice: Choice, rows: Sequence[Row], header: S
         has_text = any(isinstance(cell := row.get(response), str) and " " in cell for row in rows[:100])
         kind = InputError if has_text and len(rows) > 1 else NotResultsError
         remedy = f"Add a question column, or name it with {_option('question')}."
-        raise kind(table.name, f"there is no question field ({found})", remedy, table.line)
+        cause = "every question is empty" if "question" in header else f"there is no question field ({found})"
+        raise kind(table.name, cause, remedy, table.line)
     if "response" not in choice.roles and "correct" not in choice.roles:
         remedy = "Add the model's output as response"
         if answer := next((name for name in AMBIGUOUS if name in header and not choice.unused_prose), None):

@@ -40,6 +40,7 @@ FORMATS: tuple[type[Format], ...] = (
 _SIDE_FILE = re.compile(
     r"(?:^|[\W_])(?:config|settings|args|summary|metrics|metadata|manifest|logs?|errors?|tsconfig|tokenizer|vocab)$"
 )
+_SIGN_OF_RESULTS = re.compile(rb'question|response|"eval"|^PK|^PAR1', re.IGNORECASE)
 _NEEDS_RESPONSES = (
     "Give the responses with it: the samples file (lm_eval --log_samples), the details file "
     "(lighteval --save-details) or the batch's output file."
@@ -86,6 +87,12 @@ def _checked(columns: Mapping[str, str], name: str) -> dict[str, str]:
     return checked
 
 
+def _may_be_skipped(source: Source, error: InputError) -> bool:
+    if isinstance(error, NotResultsError | LimitError):
+        return isinstance(error, NotResultsError)
+    return bool(_SIDE_FILE.search(source.place.stem.lower())) and not _SIGN_OF_RESULTS.search(source.start(8192))
+
+
 class _Reading:
     def __init__(self, budget: Budget, columns: Mapping[str, str]) -> None:
         self.budget, self._columns = budget, columns
@@ -93,7 +100,7 @@ class _Reading:
         self._formats = [kind(budget, columns) for kind in FORMATS]
         self._files: list[ResultsFile] = []
         self._companions: list[str] = []
-        self._refused: list[NotResultsError] = []
+        self._refused: list[InputError] = []
         self._seen: set[tuple[object, str]] = set()
 
     def add(self, source: Source) -> None:
@@ -101,19 +108,11 @@ class _Reading:
             return
         self._seen.add(identity)
         try:
-            self._files += self._read(self._open(source))
-        except NotResultsError as error:
-            if source.folder is None:
+            self._files += self._read(open_table(source, self.budget))
+        except InputError as error:
+            if source.folder is None or not _may_be_skipped(source, error):
                 raise
             self._refused.append(error)
-
-    def _open(self, source: Source) -> Table:
-        try:
-            return open_table(source, self.budget)
-        except InputError as error:
-            if _SIDE_FILE.search(source.place.stem.lower()) and not isinstance(error, LimitError):
-                raise NotResultsError(error.file, error.cause, error.remedy, error.line) from None
-            raise
 
     def _read(self, table: Table) -> list[ResultsFile]:
         if known := next((kind for kind in self._formats if kind.recognises(table)), None):
@@ -122,6 +121,7 @@ class _Reading:
             return [file] if file else []
         files, refused = [], []
         for part in table.parts:
+            self.budget.spend_file(part.name)
             try:
                 files += self._read(part)
             except NotResultsError as error:
@@ -151,6 +151,8 @@ class _Reading:
         notes += [f"Skipped {error.file}: {error.cause}." for error in self._refused[:20]]
         if others := [*(error.file for error in self._refused[20:]), *self.skipped]:
             notes.append(f"Skipped, as not results: {listing(others)}.")
+        if unused := [name for kind in self._formats for name in kind.unused]:
+            notes.append(f"Skipped, as no responses go with it: {listing(unused)}.")
         return self._files
 
     def _nothing_read(self, first_name: str) -> InputError:

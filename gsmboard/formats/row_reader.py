@@ -24,7 +24,15 @@ class RowReader:
         self._settings: dict[str, Settings | None] = {}
         self._error_columns = [name for name in _ERROR_COLUMNS if name in header]
         self._per_sample = [role for role in _PER_SAMPLE if role in self._roles]
-        self._decimal_comma = golds.uses_decimal_comma(self.cell(row, "gold") for row in rows)
+        gold_cells = [self.cell(row, "gold") for row in rows]
+        self._decimal_comma = golds.uses_decimal_comma(gold_cells)
+        self.number_notes: list[str] = []
+        if self._decimal_comma:
+            self.number_notes.append("The golds were read with a decimal comma: 4,5 is four and a half.")
+        elif flat and (number := golds.ambiguous_number(gold_cells)):
+            self.number_notes.append(
+                f"The point in golds such as {number} was read as a decimal point, not for thousands."
+            )
         self._lists_as_text = {
             column
             for role in ("question", "response")
@@ -50,6 +58,9 @@ class RowReader:
         errors = (row.get(column) for column in self._error_columns)
         has_error = any(not values.is_null(error) and error not in ("None", "False", False, {}) for error in errors)
         return has_error or self.cell(row, "finish_reason") == "error"
+
+    def has_result(self, row: Row) -> bool:
+        return not (values.is_blank(self.cell(row, "response")) and values.is_null(self.cell(row, "correct")))
 
     def records(self, row: Row, question: str, perturbation: str | None) -> list[Record]:
         """One record a sample; none for a row with neither a response column nor a verdict."""

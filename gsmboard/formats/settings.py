@@ -1,6 +1,7 @@
 """How a model was asked. Only listed settings are kept, so that a key or an address never is."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
@@ -80,5 +81,5 @@ def _checked(setting: str, value: Any) -> str | int | float | bool | None:
 @lru_cache(maxsize=256)
 def technique(name: str) -> str:
     """The short name of a known prompting technique; any other name as it is."""
-    letters = re.sub(r"[\W_]", "", name.lower())
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
     return _TECHNIQUES.get(re.sub(r"prompt(?:ing)?$", "", letters), name)

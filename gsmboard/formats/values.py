@@ -6,6 +6,7 @@ import math
 import re
 import warnings
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from gsmboard.formats import limits
@@ -83,9 +84,14 @@ def text(value: Any, what: str) -> str:
 
 def name(value: Any) -> str | None:
     """A short label, such as a model's name."""
-    if is_null(value) or isinstance(value, list | dict):
+    if value is None or isinstance(value, list | dict):
         return None
-    return scrubbed(" ".join(text(value, "name")[: 2 * _LONGEST_NAME].split()))[:_LONGEST_NAME]
+    return _tidy_name(text(value, "name")[: 2 * _LONGEST_NAME])
+
+
+@lru_cache(maxsize=1024)
+def _tidy_name(label: str) -> str | None:
+    return None if is_null(label) else scrubbed(" ".join(label.split()))[:_LONGEST_NAME]
 
 
 def perturbation(value: Any) -> str | None:
@@ -97,7 +103,7 @@ def perturbation(value: Any) -> str | None:
 def verdict(value: Any) -> bool | None:
     """True or false, where the value plainly says so."""
     if isinstance(value, str):
-        return _VERDICTS.get(value.strip().lower())
+        return _VERDICTS.get(value.strip().lower().removesuffix("."))
     return bool(value) if isinstance(value, int | float | Decimal) and value in (0, 1) else None
 
 
@@ -112,7 +118,7 @@ def real(value: Any) -> float | None:
 
 def count(value: Any, least: int = 0) -> int | None:
     """A whole number that fits in 32 bits; None for anything else."""
-    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(?:[,. ]\d{3})+", value):
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3})+", value):
         value = re.sub(r"\D", "", value)
     number = None if isinstance(value, bool) else real(value)
     return int(number) if number is not None and number.is_integer() and least <= number <= _LARGEST_COUNT else None
