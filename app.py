@@ -11,7 +11,6 @@ TITLES = ("Leaderboard", "Perturbations", "Pairs", "Prompts", "Submit", "About")
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/leaderboard:", layout="wide")
     pages = [st.Page(PAGES / f"{title.lower()}.py", title=title, default=title == TITLES[0]) for title in TITLES]
     frame.around(st.navigation(pages, position="top"))
 

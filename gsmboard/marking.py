@@ -25,9 +25,11 @@ def changes(seed: str, variant: str) -> str:
     old, new = list(_WORD.finditer(seed)), list(_WORD.finditer(variant))
     if max(len(old), len(new)) > _MOST_WORDS:
         return marked(variant, [])
-    words = ([word.group().casefold() for word in side] for side in (old, new))
+    before, after = ([word.group().casefold() for word in side] for side in (old, new))
     pieces, at = [], 0
-    for change, old_start, old_end, new_start, new_end in SequenceMatcher(None, *words, autojunk=False).get_opcodes():
+    for change, old_start, old_end, new_start, new_end in SequenceMatcher(
+        None, before, after, autojunk=False
+    ).get_opcodes():
         start = new[new_start].start() if new_start < len(new) else len(variant)
         if change == "delete":
             pieces += [

@@ -35,7 +35,7 @@ def read_study(description: Path, folder: Path | None = None) -> Study:
         remedy = "Write it like results/published/gsm-plus.toml, with source, benchmark and grader."
         raise InputError(str(description), f"the study's description cannot be read ({error})", remedy) from error
     rows: dict[str, dict[str, Any]] = {}
-    accuracies = []
+    accuracies: list[dict[str, Any]] = []
     for track in TRACKS:
         path = (folder or description.parent) / f"{description.stem}-{track}.csv"
         if track == "prompts" and not path.exists():

@@ -57,7 +57,7 @@ else:
 st.header("All models and prompts: accuracy in percent")
 names = everything["model"] + " · " + everything["prompt"].map(prompt_name)
 grid = everything.assign(name=names.where(everything["block"] != "partial", names + " (partial)"))
-grid = grid.sort_values(["block", "subject"], kind="stable")
+grid = grid[grid["perturbation"] != "all"].sort_values(["block", "subject"], kind="stable")
 show.figure(breakdowns.heat_map(grid, "perturbation", "accuracy"), "heat", "Accuracy of every model and prompt")
 if (everything["source"] == "published").any():
     show.published_notes("prompts")

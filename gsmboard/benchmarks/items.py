@@ -4,11 +4,12 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from gsmboard import disk
 from gsmboard.matching import Matcher
 from gsmboard.perturbations import SEED
 
@@ -47,6 +48,14 @@ class Benchmark:
     def from_table(cls, name: str, content_hash: str, origin: str, table: pa.Table) -> "Benchmark":
         columns = (table[field].to_pylist() for field in Item._fields)
         return cls(name, content_hash, origin, tuple(map(Item._make, zip(*columns, strict=True))))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Goes to a worker as Parquet, and is unpacked there once however many jobs need it."""
+        return _unpacked, (self.name, self.hash, self.origin, self._packed)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return disk.parquet_bytes(self.to_table())
 
     def to_table(self) -> pa.Table:
         columns = zip(*self.items, strict=True)
@@ -97,3 +106,8 @@ class Benchmark:
             if item.is_variant and item.seed:
                 row["seed_question"] = self.by_id[item.seed].question
             yield row
+
+
+@lru_cache(maxsize=16)
+def _unpacked(name: str, content_hash: str, origin: str, packed: bytes) -> Benchmark:
+    return Benchmark.from_table(name, content_hash, origin, disk.read_table(packed))

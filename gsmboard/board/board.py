@@ -66,6 +66,11 @@ class Board:
 
     # What follows is shared with the board's other modules, and is not public.
 
+    def warm(self) -> None:
+        """Work out the new runs' summaries now, so that the next visitor does not wait for them."""
+        for by in ("overall", "perturbation"):
+            self._summaries.of(self.catalog.runs(), EVERYTHING, by)
+
     def find(self, run: str, scope: Scope) -> Run:
         return self.catalog.find(run, scope.previews, select(self.catalog, scope).runs)
 
@@ -82,7 +87,7 @@ class Board:
         files = [path for run in runs if (path := self.catalog.scores(run))]
         selection = selection or select(self.catalog, scope)
         within = selection.within if set(runs) & set(selection.guests) else None
-        with self._engine.cursor(scope, files, within and list(within.by_id)) as cursor:
+        with self._engine.cursor(scope, files, within) as cursor:
             yield cursor
 
     def remembered(self, key: Hashable, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from gsmboard import scoring
+from gsmboard.benchmarks import Benchmark
 from gsmboard.perturbations import PERSPECTIVES
 from gsmboard.published import CATEGORIES
 from gsmboard.resources import PACKAGE
@@ -76,12 +77,10 @@ class Engine:
             self._database.execute(f"create view {name} as {SQL[name]}")
 
     @contextmanager
-    def cursor(
-        self, scope: Scope, scores: Sequence[Path] = (), only_items: Sequence[str] | None = None
-    ) -> Iterator[Cursor]:
+    def cursor(self, scope: Scope, scores: Sequence[Path] = (), within: Benchmark | None = None) -> Iterator[Cursor]:
         """A cursor for one thread. Its variables and temporary relations hide the shared, empty ones."""
         with self._database.cursor() as cursor:
-            _set_scope(cursor, scope, only_items)
+            _set_scope(cursor, scope, within)
             if scores:
                 cursor.execute("set variable score_files = ?", [[_not_a_glob(path) for path in scores]])
                 cursor.execute(
@@ -105,12 +104,12 @@ def materialise(cursor: Cursor, *names: str) -> None:
         cursor.execute(f"create temp table {name} as from memory.main.{name}")
 
 
-def _set_scope(cursor: Cursor, scope: Scope, only_items: Sequence[str] | None) -> None:
+def _set_scope(cursor: Cursor, scope: Scope, within: Benchmark | None) -> None:
     variables = {"grader": scope.grader, "decoding": scope.decoding, "critical_thinking": scope.critical_thinking}
     for name, value in variables.items():
         cursor.execute(f"set variable {name} = ?", [value])
     cursor.execute("set variable excluded_items = ?::varchar[]", [list(scope.excluded_items)])
-    cursor.execute("set variable only_items = ?::varchar[]", [None if only_items is None else list(only_items)])
+    cursor.execute("set variable only_items = ?::varchar[]", [list(within.by_id) if within else None])
 
 
 def _not_a_glob(path: Path) -> str:

@@ -23,6 +23,7 @@ def accuracies(board: Board, scope: Scope) -> pd.DataFrame:
     # Of several runs with one prompt, the one with most pairs stands for it.
     runs = runs.sort_values("pairs", ascending=False, kind="stable").drop_duplicates(["model", "benchmark", "prompt"])
     runs = pd.concat([runs, board.published_prompts(scope, None)])
+    runs = runs.sort_values("prompt", key=lambda prompts: prompts != BASELINE, kind="stable")
     parts = pd.concat([parts[parts["run_id"].isin(runs["run_id"])], board.published_prompts(scope, "perturbation")])
 
     def figures(rows: pd.DataFrame, part: str | pd.Series, metric: str) -> pd.DataFrame:

@@ -65,7 +65,7 @@ class Summaries:
 
     def _worked_out(self, runs: Sequence[Run], scope: Scope, level: str, within: Benchmark | None) -> pa.Table:
         files = [run.store.scores_path(run.record) for run in runs]
-        with self._engine.cursor(scope, files, within and list(within.by_id)) as cursor:
+        with self._engine.cursor(scope, files, within) as cursor:
             cursor.execute("create temp table parts as from memory.main.parts where level = ?", [level])
             materialise(cursor, "item_scores", "seed_counts")
             states = [[run.id for run in runs], [_state(run) for run in runs]]

@@ -7,8 +7,6 @@ from gsmboard import export, wording
 from gsmboard.charts import style
 from gsmboard.published import CATEGORIES
 
-_MOST_LABELS = 8
-
 
 def hover(rows: pd.DataFrame, *metrics: str) -> list[str]:
     """Each row's name, and its metrics with their intervals."""
@@ -37,7 +35,8 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
                 name=f"{kind}{' (partial)' * (block == 'partial')}",
                 mode="markers+text",
                 text=group["text"],
-                textposition="middle left",
+                cliponaxis=False,
+                textposition="bottom right",
                 marker={
                     "color": style.KIND_COLOURS.get(str(kind), style.GREY),
                     "size": 10,
@@ -58,6 +57,7 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
         xaxis=axis | {"title": "Seed accuracy"},
         yaxis=axis | {"title": "Variant accuracy"},
         showlegend=True,
+        margin={"l": 4, "r": 90, "t": 8, "b": 0},
     )
     dotted = {"color": style.GREY, "width": 1, "dash": "dot"}
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=dotted)
@@ -68,11 +68,10 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
 
 
 def _sparse_labels(rows: pd.DataFrame) -> list[str]:
-    """Names for a few marks that are far enough apart to be read; runs graded here come first."""
+    """Names for the marks, from the top, that are far enough apart to be read."""
     placed: dict[str, tuple[float, float]] = {}
-    ordered = rows.sort_values("source", key=lambda source: source == "published", kind="stable")
-    for run_id, x, y in ordered[["run_id", "seed_accuracy", "variant_accuracy"]].itertuples(index=False):
-        if len(placed) < _MOST_LABELS and all(abs(y - at[1]) > 0.045 or abs(x - at[0]) > 0.4 for at in placed.values()):
+    for run_id, x, y in rows[["run_id", "seed_accuracy", "variant_accuracy"]].itertuples(index=False):
+        if all(abs(y - other_y) > 0.04 or abs(x - other_x) > 0.5 for other_x, other_y in placed.values()):
             placed[run_id] = x, y
     return [
         style.short(name) if run_id in placed else "" for run_id, name in zip(rows["run_id"], rows["name"], strict=True)

@@ -22,7 +22,7 @@ CATEGORY_COLOURS = {
 }
 KIND_COLOURS = {"closed": RED, "open": BLUE, "math-tuned": GREEN, "kind not stated": PINK}
 ROW_PIXELS = 24
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 36
 
 
 def perturbation_colour(perturbation: str) -> str:
@@ -47,7 +47,8 @@ def named(rows: pd.DataFrame) -> pd.DataFrame:
     for detail in (runs["prompt"].map(prompt_name), runs["source"], runs["benchmark"], runs.index.to_series().str[:6]):
         differs = detail.fillna("–").groupby(names).transform("nunique") > 1
         names = names.where(~differs, names + " · " + detail.fillna("–").astype(str))
-    names = names.where(runs["block"] != "partial", names + " (partial)").where(~runs["preview"], names + " (preview)")
+    names = names.where(runs["block"] != "partial", names + " (partial)")
+    names = names.where(~runs["preview"], names + " (preview)")
     return rows.assign(name=rows["run_id"].map(names))
 
 
@@ -71,6 +72,6 @@ def mark_partial_block(figure: go.Figure, blocks: pd.Series) -> None:
 
 
 def figure(traces: list[Any], height: int, **layout: Any) -> go.Figure:
-    legend = {"orientation": "h", "x": 0, "y": 1, "xref": "container", "yanchor": "bottom", "traceorder": "normal"}
-    base = {"height": height, "margin": {"l": 0, "r": 8, "t": 8, "b": 0}, "legend": legend, "dragmode": False}
+    legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "traceorder": "normal"}
+    base = {"height": height, "margin": {"l": 4, "r": 8, "t": 8, "b": 0}, "legend": legend, "dragmode": False}
     return go.Figure(traces, base | {"clickmode": "event+select"} | layout)

@@ -1,6 +1,7 @@
 """What the commands and the batch jobs share."""
 
 import errno
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -31,6 +32,11 @@ class Commands(Command, click.Group):
     pass
 
 
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster, not on these cores."
+)
+
+
 def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
     """The options that become a Scope."""
     options = (
@@ -51,9 +57,11 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def progress_bar(what: str, unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, once the work has taken two seconds and only on a terminal."""
-    with tqdm(desc=what, unit=f" {unit}", delay=2, leave=False, disable=None) as bar:
+def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error for work that takes long; in a log, it is redrawn seldom."""
+    seconds = 2 if sys.stderr.isatty() else 10
+    layout = "{l_bar}{bar}| {elapsed}, {remaining} left"
+    with tqdm(desc=what, bar_format=layout, delay=seconds, mininterval=seconds / 5, leave=False) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

@@ -6,15 +6,16 @@ from typing import Any
 
 import click
 
-from gsmboard.cli.common import progress_bar, scoring_options
+from gsmboard.cli.common import progress_bar, scheduler_option, scoring_options
 from gsmboard.formats import ROLES
 from gsmboard.scope import Scope
+from gsmboard.workers import cores
 
 
 def _columns(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     columns = {}
-    for role, _, name in (text.partition("=") for text in given):
-        if role not in ROLES or not name:
+    for role, equals, name in (text.partition("=") for text in given):
+        if role not in ROLES or not equals:
             raise click.BadParameter(f"write it as ROLE=NAME, where ROLE is one of {', '.join(ROLES)}")
         columns[role] = name
     return columns
@@ -34,14 +35,15 @@ def _columns(_context: click.Context, _option: click.Parameter, given: tuple[str
     callback=_columns,
     help="Say what a table's column holds, as in response=answer.",
 )
+@scheduler_option
 @click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print the reports as a JSON list.")
 def ingest(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Grade prediction files or folders, and add their runs to the board."""
     from gsmboard import submission
 
-    with progress_bar("Grading", "responses") as progress:
-        reports = submission.ingest(paths, progress=progress, **options)
+    with progress_bar("Grading") as progress:
+        reports = submission.ingest(paths, processes=cores(), progress=progress, **options)
     if as_json:
         click.echo(json.dumps([report.to_dict() for report in reports], indent=1))
     else:

@@ -23,6 +23,10 @@ class NotResultsError(InputError):
     """A sound file that holds no results. Inside a folder or an archive, it is skipped."""
 
 
+class NothingReadError(InputError):
+    """Every file was a companion of results, or was skipped."""
+
+
 class RowError(Exception):
     """A fault in one row. Whoever knows the file and the line turns it into an InputError."""
 

@@ -1,7 +1,7 @@
 """Reads what the user gave: opens each file, and hands it to the format that recognises it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from gsmboard.errors import InputError
 from gsmboard.formats.base import Format
 from gsmboard.formats.containers import open_table
-from gsmboard.formats.faults import SUPPORTED, NotResultsError, listing
+from gsmboard.formats.faults import SUPPORTED, NothingReadError, NotResultsError, listing
 from gsmboard.formats.inspect_log import InspectLog
 from gsmboard.formats.lighteval import Lighteval
 from gsmboard.formats.limits import Budget, LimitError
@@ -48,17 +48,22 @@ _NEEDS_RESPONSES = (
 
 
 def read_results(
-    sources: Sequence[Path | Upload], *, columns: Mapping[str, str] | None = None, max_unpacked_bytes: int | None = None
+    sources: Sequence[Path | Upload],
+    *,
+    columns: Mapping[str, str] | None = None,
+    max_unpacked_bytes: int | None = None,
+    skip: Container[Path] = (),
 ) -> list[ResultsFile]:
     """The results in files, folders and zips that are given together.
 
     `columns` maps a role in ROLES to a column's name, in place of the guess; an empty name leaves the role unused.
+    Files in `skip` are passed over as if they were not there.
     """
     if not sources:
         raise InputError("input", "no file was given", SUPPORTED)
     reading = _Reading(Budget(max_unpacked_bytes), _checked(columns or {}, display_name(sources[0])))
     for given in sources:
-        with closing(open_sources(given, reading.budget, reading.skipped)) as opened:
+        with closing(open_sources(given, reading.budget, reading.skipped, skip)) as opened:
             for source in opened:
                 reading.add(source)
     return reading.finish(display_name(sources[0]))
@@ -162,8 +167,9 @@ class _Reading:
             remedy = "Run the model again, and give a file with its responses."
             return InputError(file.name, f"no row has a response ({reasons or 'there are no rows'})", remedy, 1)
         if self._companions:
-            return InputError(self._companions[0], "the file has no response field", _NEEDS_RESPONSES, 1)
+            return NothingReadError(self._companions[0], "the file has no response field", _NEEDS_RESPONSES, 1)
         if self._refused:
-            return next((error for error in self._refused if "no response" in error.cause), self._refused[0])
+            first = next((error for error in self._refused if "no response" in error.cause), self._refused[0])
+            return NothingReadError(first.file, first.cause, first.remedy, first.line)
         found = f" (skipped: {listing(self.skipped)})" if self.skipped else ""
-        return InputError(first_name, f"it holds no results files{found}", SUPPORTED, 1)
+        return NothingReadError(first_name, f"it holds no results files{found}", SUPPORTED, 1)

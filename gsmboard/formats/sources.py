@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Container, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -107,22 +107,24 @@ class Archive:
 
 def find_files(folder: Path) -> list[Path]:
     """The files below a folder that, by their names, may hold results or go with them."""
-    return [path for path in _walk(folder) if _is_candidate(path.relative_to(folder)) and not path.is_dir()]
+    return [path for path in _walk(folder) if may_hold_results(path.relative_to(folder)) and not path.is_dir()]
 
 
-def open_sources(given: Path | Upload, budget: Budget, skipped: list[str]) -> Generator[Source, None, None]:
+def open_sources(
+    given: Path | Upload, budget: Budget, skipped: list[str], skip: Container[Path] = ()
+) -> Generator[Source, None, None]:
     """Each file in what the user gave, open until the next is asked for. Other files' names go to `skipped`."""
     if isinstance(given, Upload):
         place = PurePosixPath(given.name.replace("\\", "/"))
         source = Source(display_name(given), place, io.BytesIO(given.data), len(given.data))
         yield from _unpack(source, budget, skipped)
     elif os.path.isdir(given):  # noqa: PTH112  Path.is_dir raises on a name that is too long.
-        for path in _walk(given):
-            if _is_candidate(path.relative_to(given)) and (path.is_file() or not path.exists()):
+        for path in (path for path in _walk(given) if path not in skip):
+            if may_hold_results(path.relative_to(given)) and (path.is_file() or not path.exists()):
                 yield from _open_path(path, _absolute(given).name, budget, skipped)
             else:
                 skipped.append(display_name(path.relative_to(given)))
-    else:
+    elif given not in skip:
         yield from _open_path(given, None, budget, skipped)
 
 
@@ -156,7 +158,7 @@ def _is_hidden(name: str) -> bool:
     return name != ".." and (name.startswith((".", "~$")) or name in ("__MACOSX", "__pycache__"))
 
 
-def _is_candidate(path: PurePath) -> bool:
+def may_hold_results(path: PurePath) -> bool:
     suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix
     only_gzip = path.suffix.lower() == ".gz" and not suffix
     return (suffix in _CANDIDATE_SUFFIXES or only_gzip) and not any(map(_is_hidden, path.parts))
@@ -198,7 +200,7 @@ def _unpack(source: Source, budget: Budget, skipped: list[str], depth: int = 0) 
     elif is_zip(magic) and not ((archive := Archive(source, budget)).is_workbook or archive.is_inspect_log):
         for name in sorted(archive.members):
             inner = PurePosixPath(name.lstrip("/"))
-            if _is_candidate(inner):
+            if may_hold_results(inner):
                 folder = source.folder or display_name(PurePath(source.place.stem))
                 member = Source(f"{source.name}/{display_name(inner)}", source.place / inner, source.stream, 0, folder)
                 yield from _spooled(member, archive.chunks(name), budget, skipped, depth + 1)

@@ -1,6 +1,7 @@
 """The one way in, for the page, the CLI, the API and the jobs: read, match to a benchmark, grade, report."""
 
-from gsmboard.submission.intake import Options, commit, ingest, measure, prepare, stage
+from gsmboard.submission.drafting import Options, prepare
+from gsmboard.submission.intake import commit, ingest, measure, stage
 from gsmboard.submission.report import Prepared, Report
 
 __all__ = ["Options", "Prepared", "Report", "commit", "ingest", "measure", "prepare", "stage"]

@@ -2,11 +2,17 @@
 
 import os
 import re
+import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path, PurePath
 
+import numpy as np
+from numpy.typing import NDArray
+
+from gsmboard.benchmarks import Benchmark
 from gsmboard.errors import GsmboardError
 from gsmboard.formats import ResultsFile
 from gsmboard.matching import question_key
@@ -17,63 +23,101 @@ _LONGEST_NAME = 200
 _EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|csv|tsv|txt|parquet|xlsx|eval|gz|zip))+$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     """The records of one file that name the same model and prompt, or none."""
 
     file: str
     folder: str | None
     separate: bool
+    has_text: bool
     model: str | None
     prompt: str | None
-    questions: frozenset[str]
+    questions: NDArray[np.uint32]  # Checksums, since hundreds of files may be compared.
+    benchmarks: frozenset[str]  # Those that hold some of the questions.
+
+    def completes(self, other: "Part") -> bool:
+        """Whether the two could be pieces of one evaluation: other questions, and not of unrelated benchmarks."""
+        unrelated = self.benchmarks and other.benchmarks and not self.benchmarks & other.benchmarks
+        if unrelated or not (self.has_text and other.has_text):
+            return False
+        shared = np.intersect1d(self.questions, other.questions, assume_unique=True)
+        return len(shared) <= _MOST_SHARED * min(len(self.questions), len(other.questions))
 
 
 @dataclass
 class Group:
     """The parts of one run."""
 
-    model: str | None
+    model: str
     prompt: str | None
     parts: list[Part] = field(default_factory=list)
     named_after: str | None = None
 
     def is_completed_by(self, part: Part) -> bool:
-        return not any(_overlap(part, other) for other in self.parts)
+        return all(part.completes(other) for other in self.parts)
 
 
-def parts_of(file: ResultsFile, compare: bool) -> list[Part]:
-    """`compare` says whether there are other files, whose questions will be compared with these."""
+def parts_of(file: ResultsFile, benchmarks: Sequence[Benchmark] | None) -> list[Part]:
+    """`benchmarks` is None for a file that is alone, whose questions need no comparing."""
     texts: dict[tuple[str | None, str | None], set[str]] = defaultdict(set)
     for record in file.records:
         texts[record.model, record.prompt].add(record.question)
+    about = file.name, file.folder, file.separate, file.has_text
     return [
-        Part(file.name, file.folder, file.separate, *names, frozenset(map(question_key, found if compare else ())))
+        Part(*about, *names, *_questions(() if benchmarks is None else found, benchmarks or ()))
         for names, found in texts.items()
     ]
 
 
+def _questions(texts: Iterable[str], benchmarks: Sequence[Benchmark]) -> tuple[NDArray[np.uint32], frozenset[str]]:
+    """The questions without their prompts, which differ from file to file; and the benchmarks that hold them."""
+    unknown = {text: question_key(text) for text in texts}
+    known: set[str] = set()
+    for benchmark in sorted(benchmarks, key=lambda benchmark: -len(benchmark.items)):
+        for text, match in benchmark.matcher.match(unknown).items():
+            known.add(match.key)
+            del unknown[text]
+    rest = list(unknown.values())
+    if len(rest) > 2:
+        head, tail = (len(_common_start([key[::step] for key in rest])) for step in (1, -1))
+        rest = [key[head : len(key) - tail] for key in rest]
+    checksums = np.array([zlib.crc32(key.encode()) for key in (*known, *rest)], dtype=np.uint32)
+    holders = (benchmark.name for benchmark in benchmarks if not known.isdisjoint(benchmark.by_key))
+    return np.unique(checksums), frozenset(holders)
+
+
 def group(parts: Sequence[Part], model: str | None, prompt: str | None) -> list[Group]:
-    """One run for each model and prompt. A part that lacks a name joins the one run that it can belong to."""
+    """One run for each model and prompt. Parts that lack a name join a named run only where nothing else fits."""
     groups: list[Group] = []
-    nameless: list[Part] = []
-    for part in sorted(parts, key=lambda part: (not (model or part.model), not (prompt or part.prompt))):
-        own_model, own_prompt = model or part.model, prompt or part.prompt
-        same = [found for found in groups if (found.model, found.prompt) == (own_model, own_prompt)]
-        if own_model and part.separate:
-            same = [found for found in same if found.is_completed_by(part)]
-        possible = [
-            found for found in groups if own_model in (None, found.model) and own_prompt in (None, found.prompt)
-        ]
-        if own_model and same:
-            same[0].parts.append(part)
-        elif not same and len(possible) == 1 and possible[0].is_completed_by(part):
-            possible[0].parts.append(part)
-        elif own_model:
-            groups.append(Group(own_model, own_prompt, [part]))
-        else:
-            nameless.append(part)
+    for part in sorted(parts, key=lambda part: not (prompt or part.prompt)):
+        if name := model or part.model:
+            _place(part, name, prompt or part.prompt, groups)
+    nameless = [part for part in parts if not (model or part.model)]
+    if len(groups) == 1 and _all_complete(nameless):
+        named, folders = groups[0], {PurePath(part.file).parent for part in parts}
+        fits = all(named.is_completed_by(part) and (prompt or part.prompt) in (None, named.prompt) for part in nameless)
+        if fits and (len(folders) == 1 or not any(part.folder for part in parts)):
+            named.parts += nameless
+            return groups
     return groups + _named_after_files(nameless, prompt)
+
+
+def _place(part: Part, model: str, prompt: str | None, groups: list[Group]) -> None:
+    of_model = [found for found in groups if found.model == model]
+    fitting = [
+        found
+        for found in of_model
+        if found.prompt == prompt
+        and found.parts[0].has_text == part.has_text
+        and (not part.separate or found.is_completed_by(part))
+    ]
+    if not fitting and prompt is None and len(of_model) == 1 and of_model[0].is_completed_by(part):
+        fitting = of_model
+    if fitting:
+        fitting[0].parts.append(part)
+    else:
+        groups.append(Group(model, prompt, [part]))
 
 
 def checked_name(name: str, what: str) -> str:
@@ -83,14 +127,17 @@ def checked_name(name: str, what: str) -> str:
     return name
 
 
+def _all_complete(parts: Sequence[Part]) -> bool:
+    return all(first.completes(second) for first, second in combinations(parts, 2))
+
+
 def _named_after_files(parts: list[Part], prompt: str | None) -> list[Group]:
     by_folder: dict[tuple[PurePath, str | None], list[Part]] = defaultdict(list)
     for part in parts:
         by_folder[PurePath(part.file).parent, prompt or part.prompt].append(part)
     groups = []
     for (folder, own_prompt), found in by_folder.items():
-        complete = not any(_overlap(part, other) for at, part in enumerate(found) for other in found[:at])
-        if len(found) > 1 and complete:
+        if len(found) > 1 and _all_complete(found):
             groups.append(Group(_shared_name(folder, found), own_prompt, found, "its files' folder or names"))
         else:
             groups += [Group(_stem(part.file), own_prompt, [part], "its file") for part in found]
@@ -99,7 +146,7 @@ def _named_after_files(parts: list[Part], prompt: str | None) -> list[Group]:
 
 def _told_apart(groups: list[Group]) -> list[Group]:
     """Files of one name in different folders, such as MODEL/predictions.jsonl, are named after their folders too."""
-    folders: dict[str | None, set[PurePath]] = defaultdict(set)
+    folders: dict[str, set[PurePath]] = defaultdict(set)
     for found in groups:
         folders[found.model].add(PurePath(found.parts[0].file).parent)
     for found in groups:
@@ -110,15 +157,15 @@ def _told_apart(groups: list[Group]) -> list[Group]:
 
 def _shared_name(folder: PurePath, parts: list[Part]) -> str:
     stems = [_stem(part.file) for part in parts]
-    if Path(parts[0].file).is_file():
-        folder = Path(folder).resolve()
-    shared = re.sub(r"[-_. ]*(gsm[-_]?)?$", "", os.path.commonprefix(stems), flags=re.IGNORECASE)  # noqa: RUF071
-    return _stem(folder.name) or parts[0].folder or (shared if len(shared) > 1 else min(stems))
+    if parts[0].folder is None and folder == PurePath():  # Uploads, or files of the current folder.
+        shared = re.sub(r"[-_. ]*(gsm[-_]?)?$", "", _common_start(stems), flags=re.IGNORECASE)
+        return shared if len(shared) > 1 else "+".join(sorted(stems))[:_LONGEST_NAME]
+    return _stem(Path(folder).resolve().name if folder.name in ("", "..") else folder.name) or min(stems)
+
+
+def _common_start(texts: list[str]) -> str:
+    return os.path.commonprefix(texts)  # noqa: RUF071 - these are texts, not paths
 
 
 def _stem(name: str) -> str:
     return _EXTENSIONS.sub("", PurePath(name).name) or PurePath(name).name
-
-
-def _overlap(first: Part, second: Part) -> bool:
-    return len(first.questions & second.questions) > _MOST_SHARED * min(len(first.questions), len(second.questions))

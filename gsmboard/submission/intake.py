@@ -1,35 +1,21 @@
-"""From files to prepared runs, and from those to the store."""
+"""From prepared runs to the store and its figures."""
 
 import os
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from gsmboard import disk, export
-from gsmboard.benchmarks import Benchmark, DownloadError
 from gsmboard.board import Board
-from gsmboard.catalog import Catalog, Run
 from gsmboard.errors import GsmboardError
-from gsmboard.formats import ResultsFile, Upload, read_results
 from gsmboard.scope import Scope
 from gsmboard.scoring import Progress
-from gsmboard.store import LABELS, NewRun, RunRecord, Store
-from gsmboard.submission.grouping import Group, checked_name, group, parts_of
-from gsmboard.submission.preparing import Candidates, Draft, prepare_run
+from gsmboard.store import NewRun, RunRecord, Store
+from gsmboard.submission import batch
+from gsmboard.submission.drafting import Options, prepare
 from gsmboard.submission.report import Prepared, Report
-
-Source = Path | Upload
-
-
-@dataclass(frozen=True)
-class Options:
-    model: str | None = None
-    prompt: str | None = None
-    benchmark: str | None = None
-    columns: Mapping[str, str] | None = None
-    max_unpacked_bytes: int | None = None
+from gsmboard.workers import workers
 
 
 def ingest(
@@ -42,13 +28,23 @@ def ingest(
     columns: Mapping[str, str] | None = None,
     dry_run: bool = False,
     home: Path | str | None = None,
+    processes: int = 1,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> list[Report]:
-    """Grade files and folders, and add their runs to the store: all of them, or none if a file is bad."""
+    """Grade files and folders, and add their runs to the store: all of them, or none if a file is bad.
+
+    Many files are graded by up to `processes` processes, or by the Dask cluster at `scheduler`.
+    """
     board = Board(home)
     sources = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
-    completed = board.catalog.find(into) if into else None
-    prepared = prepare(sources, board.catalog, Options(model, prompt, benchmark, columns), completed, progress)
+    options = Options(model, prompt, benchmark, columns)
+    processes = min(processes, batch.useful_workers(sources))
+    if into or not (scheduler or processes > 1):
+        prepared = prepare(sources, board.catalog, options, board.catalog.find(into) if into else None, progress)
+    else:
+        with workers(processes, scheduler) as pool:
+            prepared = _all_or_nothing(batch.prepare_each(sources, board.catalog, options, pool, progress))
     if dry_run:
         with tempfile.TemporaryDirectory() as folder:
             return measure(prepared, board, stage(prepared, Path(folder)))
@@ -56,37 +52,17 @@ def ingest(
     return measure(prepared, board)
 
 
-def prepare(
-    sources: Sequence[Source],
-    catalog: Catalog,
-    options: Options,
-    into: Run | None = None,
-    progress: Progress | None = None,
-) -> list[Prepared]:
-    """Read and grade, storing no run."""
-    files = read_results(sources, columns=options.columns, max_unpacked_bytes=options.max_unpacked_bytes)
-    parts = [part for file in files for part in parts_of(file, compare=len(files) > 1)]
-    drafts = [_draft(found, files) for found in group(parts, options.model, options.prompt)]
-    candidates = candidates_for(catalog, options.benchmark)
-    if into:
-        return [_completing(into, prepare_run(_joined(into, drafts, files, options), candidates, progress))]
-    prepared = (prepare_run(draft, candidates, progress) for draft in drafts)
-    return list({run.report.run_id: run for run in prepared}.values())
-
-
-def candidates_for(catalog: Catalog, wanted: str | None) -> Candidates:
-    if wanted is None:
-
-        def after_downloading() -> list[Benchmark]:
-            catalog.shelf.download_missing()
-            return [benchmark for benchmark in catalog.shelf.load_held() if benchmark not in held]
-
-        held = catalog.shelf.load_held()
-        return Candidates(held, more=after_downloading)
-    try:
-        return Candidates([catalog.shelf.load(wanted)], wanted)
-    except DownloadError:
-        return Candidates([], wanted)  # The file's own gold may still do.
+def _all_or_nothing(results: Iterable[Prepared | batch.Skipped | GsmboardError]) -> list[Prepared]:
+    prepared, notes = {}, []
+    for result in results:
+        if isinstance(result, GsmboardError):
+            raise result
+        if isinstance(result, batch.Skipped):
+            notes.append(f"Skipped {result.error.file}: {result.error.cause}.")
+        else:
+            prepared[result.report.run_id] = result
+    next(iter(prepared.values())).report.notes += notes
+    return list(prepared.values())
 
 
 def stage(prepared: Sequence[Prepared], folder: Path) -> Path:
@@ -136,54 +112,3 @@ def measure(prepared: Sequence[Prepared], board: Board, preview: Path | None = N
         if report.run_id not in shown:
             report.notes.append("A completed run supersedes this one, and is shown in its place.")
     return [item.report for item in prepared]
-
-
-def _draft(found: Group, files: Sequence[ResultsFile]) -> Draft:
-    prompt = checked_name(found.prompt, "prompt") if found.prompt else None
-    draft = Draft(checked_name(found.model or "", "model"), prompt, [], [])
-    for file in files:
-        if not (names := {(part.model, part.prompt) for part in found.parts if part.file == file.name}):
-            continue
-        draft.records += [record for record in file.records if (record.model, record.prompt) in names]
-        draft.files.append({"name": file.name, "sha256": file.sha256, "format": file.format, "rows": file.rows})
-        draft.has_text &= file.has_text
-        draft.left_out += file.left_out
-        draft.notes += [note for note in file.notes if note not in draft.notes]
-    if found.named_after:
-        draft.notes.append(f"The model is named after {found.named_after}; --model gives it another name.")
-    return draft
-
-
-def _joined(into: Run, drafts: list[Draft], files: Sequence[ResultsFile], options: Options) -> Draft:
-    """The stored run's records, followed by the new ones."""
-    old = into.record
-    for what, given, stored in (("model", options.model, old.model), ("prompt", options.prompt, old.prompt)):
-        named = {getattr(record, what) for file in files for record in file.records} - {None, stored, into.name}
-        if named and stored and not given:
-            raise GsmboardError(
-                f"{files[0].name}: the {what} is {min(named)!r}, and run {old.run_id}'s is {stored!r}. "
-                f"If they are the same, say so with --{what}."
-            )
-    joined = Draft(
-        model=drafts[0].model if options.model else old.model,
-        prompt=drafts[0].prompt if options.prompt or old.prompt is None else old.prompt,
-        records=into.records(),
-        files=list(old.files),
-        left_out=sum((draft.left_out for draft in drafts), Counter()),
-        notes=list(dict.fromkeys(note for file in files for note in file.notes)),
-    )
-    for draft in drafts:
-        joined.records += draft.records
-        joined.files += [file for file in draft.files if file["sha256"] not in {had["sha256"] for had in joined.files}]
-    return joined
-
-
-def _completing(into: Run, prepared: Prepared) -> Prepared:
-    old = into.record
-    if prepared.report.run_id == old.run_id:
-        return prepared
-    labels = {name: getattr(old, name) for name in LABELS}
-    supersedes = old.supersedes if into.preview else [*old.supersedes, old.run_id]
-    record = replace(prepared.run.record, **labels, supersedes=supersedes)
-    prepared.report.notes.append(f"It completes and supersedes run {old.run_id}.")
-    return Prepared(replace(prepared.run, record=record), prepared.report)

@@ -3,13 +3,15 @@
 import streamlit as st
 
 from gsmboard.errors import GsmboardError
+from gsmboard.resources import PACKAGE
 from gsmboard.ui import session, show, url
 
 _WATCH_SECONDS = 2
 
 
 def around(page: st.Page) -> None:
-    st.set_page_config(page_title=f"{page.title} · gsmboard")
+    st.set_page_config(f"{page.title} · gsmboard", str(PACKAGE / "ui" / "icon.svg"), layout="wide")
+    st.logo(str(PACKAGE / "ui" / "logo.svg"))
     url.restore_sticky(page.title)
     st.session_state["store_state"] = _store_state()
     notices = st.container()

@@ -78,7 +78,7 @@ def table(
         hide_index=True,
         column_config=config,
         row_height=_ROW_PIXELS,
-        height=min(len(rows), most_rows) * _ROW_PIXELS + 48,
+        height=min(len(rows), most_rows) * _ROW_PIXELS + 37,
         placeholder="–",
         **grid,
     )
@@ -131,9 +131,7 @@ def _cells(rows: pd.DataFrame, shown: Sequence[str]) -> tuple[pd.DataFrame, dict
             config[name] = st.column_config.NumberColumn(header, help=explanation, format="localized")
         else:
             cells[name] = _texts(rows, name)
-            config[name] = st.column_config.TextColumn(
-                header, help=explanation, pinned=name in ("rank", "model") or None
-            )
+            config[name] = st.column_config.TextColumn(header, help=explanation)
     return pd.DataFrame(cells, index=rows.index), config
 
 

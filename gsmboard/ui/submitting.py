@@ -79,11 +79,11 @@ def _advance(bar: "st.delta_generator.DeltaGenerator", done: int, total: int) ->
 
 
 def report(found: Report, visitor: Scope) -> None:
+    figures = ["asp", "pdr", "seed_accuracy", "variant_accuracy", "pairs"] if found.pairs else ["accuracy", "items"]
     with st.container(border=True):
         show.heading(found.model, f"prompt {wording.prompt_name(found.prompt)} · {found.source} · run {found.run_id}")
         with st.container(horizontal=True):
-            paired = ("asp", "pdr", "seed_accuracy", "variant_accuracy", "pairs")
-            for name in paired if found.pairs else ("accuracy", "items"):
+            for name in figures:
                 show.metric(found.metrics, name)
         st.text(_place(found, visitor))
         if found.warnings:
@@ -91,8 +91,7 @@ def report(found: Report, visitor: Scope) -> None:
         st.text("\n".join(f"{label}: {text}" for label, text in found.lines()))
         if found.by_perturbation:
             rows = show.frame_of(found.by_perturbation)
-            paired = ("pdr", "asp", "variant_accuracy", "pairs")
-            shown = ["perturbation", *(paired if found.pairs else ("accuracy", "items"))]
+            shown = ["perturbation", *figures]
             show.table(rows, shown, f"preview {found.run_id}")
         if found.next_step:
             st.code(found.next_step, language=None, wrap_lines=True)

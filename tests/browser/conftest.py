@@ -1,0 +1,98 @@
+"""A real Chromium, and servers that run from an installed wheel, away from the checkout."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import urlopen
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.visitor import Visitor
+
+ROOT = Path(__file__).resolve().parents[2]
+expect.set_options(timeout=45_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = (os.environ.get("GSMBOARD_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH, nor in GSMBOARD_CHROMIUM")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """A folder in which the wheel is installed."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--target", folder / "site", *folder.glob("*.whl")]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    return folder / "site"
+
+
+class Server:
+    def __init__(self, site, home, host="127.0.0.1", **environment):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url, self.home, self.log = f"http://127.0.0.1:{self.port}", home, home.parent / f"{self.port}.log"
+        self.command = [sys.executable, "-m", "gsmboard", "serve", "--host", host, "--port", str(self.port)]
+        self.environment = {"PYTHONPATH": str(site), "GSMBOARD_HOME": str(home), "HF_HUB_OFFLINE": "1", **environment}
+
+    def start(self):
+        with self.log.open("a") as log:
+            environment = os.environ | self.environment
+            self.process = subprocess.Popen(self.command, cwd=self.home.parent, env=environment, stdout=log, stderr=log)
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                return urlopen(f"{self.url}/_stcore/health", timeout=5).close()
+            except OSError:
+                time.sleep(0.2)
+        self.stop()
+        raise AssertionError(self.log.read_text())
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(10)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+
+    @contextmanager
+    def running(self):
+        self.start()
+        try:
+            yield self
+        finally:
+            self.stop()
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()
+
+
+@pytest.fixture(scope="session")
+def new_server(browser, installed):
+    return lambda home, **environment: Server(installed, home, **environment)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page as a new visitor, with cookies of their own."""
+    contexts = []
+
+    def open_page(server, path="", width=1400):
+        contexts.append(browser.new_context(viewport={"width": width, "height": 2400}))
+        return Visitor(contexts[-1].new_page(), server.url).open(path)
+
+    yield open_page
+    for context in contexts:
+        context.close()
