@@ -47,9 +47,8 @@ def main() -> None:
         ten = best_ingest(folder / "stocked", workload.write_jsonl(folder / "b.jsonl", rows), 1)
     peer = math_verify_seconds(rows[: len(questions)])
     print(f"Math-Verify grades {len(questions):,} responses in {peer:.1f} s")
-    print(
-        f"ingest: {one.seconds:.1f} s, {one.seconds / peer:.2f} of that (goal: 0.33), {one.megabytes:.0f} MB (goal: 500)"
-    )
+    print(f"ingest: {one.seconds:.1f} s, {one.seconds / peer:.2f} of that (goal: 0.33)")
+    print(f"memory: {one.megabytes:.0f} MB (goal: 500)")
     print(f"ten times the rows: {ten.seconds / one.seconds:.1f} times as long (goal: 12), {ten.megabytes:.0f} MB")
 
 
