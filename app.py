@@ -7,7 +7,18 @@ import streamlit as st
 from gsmboard.ui import frame
 
 PAGES = Path(__file__).resolve().parent / "pages"
-TITLES = ("Leaderboard", "Perturbations", "Pairs", "Prompts", "Submit", "About")
+TITLES = (
+    "Leaderboard",
+    "Perturbations",
+    "Pairs",
+    "Prompts",
+    "Compare",
+    "Questions",
+    "Trends",
+    "Runs",
+    "Submit",
+    "About",
+)
 
 
 def main() -> None:

@@ -97,6 +97,8 @@ def cell(row: Row, name: str) -> str:
         return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
     if kind == "p":
         return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    if kind == "verdict":
+        return {0: "wrong", 1: "right"}.get(value) or f"{value:.0%} right"
     if kind == "flag":
         return "yes" if value else "no"
     marks = (" (preview)" if row.get("preview") else "") + (" †" if row.get("flaws") else "")
@@ -117,7 +119,7 @@ def _layout(rows: list[Row], shown: list[str]) -> _Layout:
     if any(value is not None for row in rows for name, value in row.items() if name.endswith("low")):
         notes.insert(0, "Brackets hold 95% intervals, clustered by seed.")
     columns = [wording.column(name) for name in shown]
-    numeric = [column.kind not in ("text", "name", "flag") for column in columns]
+    numeric = [column.kind not in ("text", "name", "flag", "verdict") for column in columns]
     return _Layout([column.header for column in columns], numeric, sections, notes)
 
 

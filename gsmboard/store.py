@@ -34,6 +34,7 @@ class RunRecord:
     added: str
     settings: dict[str, Any] = field(default_factory=dict)
     files: list[dict[str, Any]] = field(default_factory=list)  # Each source file's name, sha256, format and rows.
+    columns: dict[str, str] = field(default_factory=dict)  # The roles that the user gave to columns.
     # How the run was last graded.
     benchmark: str | None = None
     benchmark_hash: str | None = None

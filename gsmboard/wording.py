@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, NamedTuple
 
-Kind = Literal["text", "name", "rate", "points", "count", "number", "p", "flag"]
+Kind = Literal["text", "name", "rate", "points", "count", "number", "p", "flag", "verdict"]
 
 
 class Column(NamedTuple):
@@ -60,6 +60,26 @@ COLUMNS = {
     "critical_accuracy": Column("Critical-thinking accuracy", "rate", "Unanswerable questions called unanswerable."),
     "delta": Column("Difference (points)", "points", "On the items that both runs answered."),
     "p_value": Column("p", "p", "Holm-corrected over the comparisons shown. Below 0.05, chance is an unlikely cause."),
+    "first": Column("First", "rate"),
+    "second": Column("Second", "rate"),
+    "metric": Column("Metric", "name"),
+    "question": Column("Question"),
+    "category": Column("Pair category", "name", "Empty for a seed, and for a variant whose seed was not answered."),
+    "outcome": Column("Outcome", "name"),
+    "score": Column("Verdict", "verdict", "With several samples, the share that is right."),
+    "first_score": Column("First verdict", "verdict"),
+    "second_score": Column("Second verdict", "verdict"),
+    "agreeing": Column("Models agreeing", "count"),
+    "asked": Column("Of", "count", "Strong models that answered this item."),
+    "responses": Column("Responses", "count"),
+    "share": Column("Share", "rate"),
+    "only_default_right": Column("Only ours passes", "count"),
+    "only_paper_right": Column("Only the paper's passes", "count"),
+    "parameters": Column("Parameters", "count"),
+    "step": Column("Training step", "count"),
+    "characters": Column("Mean response length (characters)", "number"),
+    "base_asp": Column("Base's ASP", "rate"),
+    "base_pdr": Column("Base's PDR", "rate"),
     "submitter": Column("Submitter"),
     "verified": Column("Verified", "flag", "The board's owner vouches for who wrote the responses."),
     "reason": Column("Why figures are missing"),
@@ -73,7 +93,8 @@ _NAMES = {
     "comp": "Compositional",
     "integer_decimal_fraction_conversion": "Integer–decimal–fraction",
     "all": "All perturbations",
-    "seed": "Seed",
+    "asp": "ASP",
+    "pdr": "PDR",
 }
 BLOCKS = {"full": "Full runs", "partial": "Partial runs", "reference": "Reference"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -95,6 +116,11 @@ def prompt_name(prompt: Any) -> str:
 
 def percent(rate: Any) -> str:
     return "–" if rate is None or rate != rate else f"{rate:.2%}"  # NaN != NaN
+
+
+def size(parameters: float) -> str:
+    scale, letter = next((pair for pair in ((1e12, "T"), (1e9, "B"), (1e6, "M")) if parameters >= pair[0]), (1e3, "k"))
+    return f"{parameters / scale:g}{letter}"
 
 
 def counted(number: int, noun: str) -> str:

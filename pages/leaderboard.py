@@ -6,7 +6,7 @@ import streamlit as st
 from gsmboard import export
 from gsmboard.charts import overview, style
 from gsmboard.store import KINDS, PUBLISHED, REGRADED, SELF_REPORTED
-from gsmboard.ui import controls, session, show, url
+from gsmboard.ui import controls, items, session, show, url
 from gsmboard.wording import counted, percent, prompt_name
 
 st.title("Which models still solve a problem when it changes?")
@@ -37,7 +37,7 @@ def block(rows: pd.DataFrame, key: str, *more: str) -> None:
     shown = export.leaderboard_columns(rows)
     shown[shown.index("model") + 1 : shown.index("model") + 1] = more
     extras = [name for name in ("all_solved", "kind", "submitter") if rows[name].notna().any()]
-    show.table(rows, [*shown, *extras, *(["verified"] if rows["verified"].any() else [])], key, download=False)
+    items.leading_table(rows, [*shown, *extras, *(["verified"] if rows["verified"].any() else [])], key, download=False)
 
 
 if rows.empty:
@@ -46,7 +46,7 @@ if rows.empty:
 if not full.empty:
     st.caption(
         "Sorted by ASP, the share of pairs in which both a question and its changed variant are solved. PDR is the "
-        "share of accuracy that the change costs."
+        "share of accuracy that the change costs. Tick a row to read its responses."
         + (f" Below: [{counted(len(partial), 'partial run')}](#partial-runs)." if len(partial) else "")
     )
     block(full, "leaderboard")
@@ -67,8 +67,7 @@ if (rows["source"] == PUBLISHED).any():
         "Published rows are GSM-Plus v0 under the paper's grader. They have no items, so no interval or rank range. "
         "Those marked † have a known flaw."
     )
-    with st.expander("Source and flaws of the published figures"):
-        show.published_notes()
+show.flaws(rows)
 controls.elsewhere(scope, everyone)
 
 if rows["variant_accuracy"].notna().any():
@@ -76,4 +75,5 @@ if rows["variant_accuracy"].notna().any():
     st.caption("The further below the diagonal, the more a model loses. Lines are 95% intervals.")
     level = references["seed_accuracy"].dropna()
     chart = overview.accuracy_scatter(rows, float(level.iloc[0]) if len(level) else None)
-    show.figure(chart, "scatter", "Each model's seed accuracy against its variant accuracy")
+    if clicked := show.figure(chart, "scatter", "Seed accuracy against variant accuracy", selectable=True):
+        items.open_questions(clicked[0])

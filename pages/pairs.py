@@ -4,7 +4,7 @@ import streamlit as st
 
 from gsmboard.charts import overview, style
 from gsmboard.published import CATEGORIES
-from gsmboard.ui import controls, session, show, url
+from gsmboard.ui import controls, items, session, show, url
 from gsmboard.wording import title
 
 st.title("When a model solves a question, does it solve the variant too?")
@@ -27,14 +27,17 @@ if counted.empty:
     st.info("No chosen model has pair counts here. They come with a run that answers seeds and their variants.")
 else:
     st.caption(
-        "A pair is a variant with its seed. “Both correct” is ASP; “seed only” is where the change broke the model."
+        "A pair is a variant with its seed. “Both correct” is ASP; “seed only” is where the change broke the model. "
+        "Select a bar to read its responses."
         + (f" {len(chosen)} of {len(runs)} models are chosen." if len(chosen) < len(runs) else "")
     )
-    show.figure(overview.pair_stacks(counted, unit == "shares"), "stacks", "The four pair categories of each model")
+    chart = overview.pair_stacks(counted, unit == "shares")
+    if clicked := show.figure(chart, "stacks", "The four pair categories of each model", selectable=True):
+        items.open_questions(clicked[0], category=clicked[1], perturbation=part)
 show.reasons(rows[rows["both_correct"].isna()])
 controls.elsewhere(scope, runs)
 if not counted.empty:
-    show.table(counted, ["model", "pairs", *CATEGORIES, "asp", "prompt", "benchmark", "source"], "pairs", most_rows=12)
-if (counted["source"] == "published").any():
-    with st.expander("Source and flaws of the published figures"):
-        show.published_notes()
+    split = None if part == "all" else "perturbation"
+    shown = ["model", "pairs", *CATEGORIES, "asp", "prompt", "benchmark", "source"]
+    items.leading_table(counted, shown, "pairs", part=split, most_rows=12)
+show.flaws(counted)

@@ -6,7 +6,7 @@ from gsmboard import export
 from gsmboard.charts import breakdowns, style
 from gsmboard.examples import EXAMPLES
 from gsmboard.perturbations import CRITICAL_THINKING, PERSPECTIVES, SEED
-from gsmboard.ui import controls, session, show, url
+from gsmboard.ui import controls, items, session, show, url
 from gsmboard.wording import column, title
 
 st.title("Which change breaks a model?")
@@ -45,7 +45,10 @@ else:
         if metric == "pdr"
         else "Accuracy on the variants."
     )
-    st.caption(f"{meaning} Colour is the perspective, lines are 95% intervals, and hatched bars are partial runs.")
+    st.caption(
+        f"{meaning} Colour is the perspective, lines are 95% intervals, and hatched bars are partial runs. "
+        "Select a bar to read its responses."
+    )
     scale, parts = breakdowns.value_range(picked, metric), list(dict.fromkeys(known[by]))
     across = 4 if len(parts) % 3 and len(parts) != 5 else 3
     cells = [cell for _ in range(0, len(parts), across) for cell in st.columns(across)]
@@ -56,16 +59,26 @@ else:
                 title(part), title(PERSPECTIVES[part]) if by == "perturbation" and part in PERSPECTIVES else "", colour
             )
             chart = breakdowns.perturbation_bars(chosen, picked[picked[by] == part], part, metric, scale, colour)
-            show.figure(chart, f"bars {part}", f"{measures[metric]} of the chosen models under one {by}")
+            alt = f"{measures[metric]} of the chosen models under one {by}"
+            if clicked := show.figure(chart, f"bars {part}", alt, selectable=True):
+                items.open_questions(clicked[0], perturbation=part, category="seed_only" if metric == "pdr" else None)
 show.reasons(rows[rows[metric].isna()])
 controls.elsewhere(scope, runs)
+
+worst = session.board().table(scope, by=by).dropna(subset="pdr")
+worst = worst.loc[worst[worst["run_id"].isin(chosen["run_id"])].groupby("run_id", sort=False)["pdr"].idxmax()]
+if not worst.empty:
+    st.header("What hurts each of them most")
+    shown = ["model", by, "pdr", "seed_accuracy", "variant_accuracy", "pairs", "source"]
+    items.leading_table(worst, shown, "worst", part=by)
 
 if not known.empty:
     st.header(f"All models: {measures[metric]} in percent")
     show.figure(breakdowns.heat_map(known, by, metric), "heat", f"{measures[metric]} of every model under every {by}")
     with st.expander("These figures as a table"):
         table = session.board().table(scope, by=by)
-        show.table(table, export.leaderboard_columns(table, by), "perturbations", most_rows=16)
+        items.leading_table(table, export.leaderboard_columns(table, by), "perturbations", part=by, most_rows=16)
+    show.flaws(known)
 
 critical = rows[(rows[by] == CRITICAL_THINKING) & rows["abstained"].notna()]
 if not critical.empty:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gsmboard.board import prompts
 from gsmboard.charts import breakdowns, style
-from gsmboard.ui import controls, session, show, url
+from gsmboard.ui import controls, items, session, show, url
 from gsmboard.wording import prompt_name
 
 st.title("Does another prompt make a model more robust?")
@@ -45,14 +45,11 @@ else:
     rows = rows.assign(name=rows["prompt"].map(prompt_name))
     order = {name: at for at, name in enumerate(colours)}
     ordered = rows.sort_values("name", key=lambda names: names.map(order), kind="stable")
-    show.figure(breakdowns.grouped_bars(ordered, view, colours), "prompts", f"{views[view]} by prompt and perturbation")
-    tested = ["p_value"] if view == "delta" and not published else []
-    show.table(
-        rows.drop(columns="subject", errors="ignore"),
-        ["model", "perturbation", "prompt", view, *tested],
-        "prompts table",
-        most_rows=10,
-    )
+    chart = breakdowns.grouped_bars(ordered, view, colours)
+    if clicked := show.figure(chart, "prompts", f"{views[view]} by prompt and perturbation", selectable=True):
+        items.open_questions(clicked[0], perturbation=clicked[1])
+    shown = ["model", "perturbation", "prompt", view, *(["p_value"] if view == "delta" and not published else [])]
+    items.leading_table(rows, shown, "prompts table", part="perturbation", most_rows=10)
 
 st.header("All models and prompts: accuracy in percent")
 names = everything["model"] + " · " + everything["prompt"].map(prompt_name)

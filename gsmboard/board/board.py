@@ -12,7 +12,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from gsmboard.board import comparison, table
+from gsmboard.board import comparison, items, suspects, table
 from gsmboard.board.engine import Cursor, Engine, fill
 from gsmboard.board.selection import Selection, published_rows, select
 from gsmboard.board.summaries import Summaries
@@ -52,6 +52,25 @@ class Board:
         runs = self.find(first, scope), self.find(second, scope)
         return self.remembered(("compare", runs, scope), lambda: comparison.differences(self, *runs, scope))
 
+    def items(self, run: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """One row for each item of a run: question, gold, answer, score and pair category."""
+        found = self.find(run, scope)
+        return self.remembered(("items", found, scope), lambda: items.of_run(self, found, scope))
+
+    def responses(self, run: str, scope: Scope = EVERYTHING, only: Sequence[str] | None = None) -> pd.DataFrame:
+        """One row for each sample of a run, or of `only` these items, with its raw response and verdict."""
+        return items.responses(self, self.find(run, scope), scope, only)
+
+    def disagreements(self, first: str, second: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """The shared items on which two runs score differently."""
+        runs = self.find(first, scope), self.find(second, scope)
+        return self.remembered(("disagreements", runs, scope), lambda: items.disagreements(self, *runs, scope))
+
+    def suspects(self, scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """Possible benchmark errors. Their ids can be a scope's `excluded_items`."""
+        key = "suspects", tuple(self.catalog.runs()), scope.benchmark
+        return self.remembered(key, lambda: suspects.find(self, scope))
+
     def sql(self, query: str, parameters: Sequence[Any] = (), scope: Scope = EVERYTHING) -> pd.DataFrame:
         """The result of one SELECT over the views."""
         selection = select(self.catalog, scope)
@@ -60,6 +79,7 @@ class Board:
             try:
                 if [statement.type for statement in cursor.extract_statements(query)] != [duckdb.StatementType.SELECT]:
                     raise GsmboardError("The views are read-only. Give one SELECT statement.")
+                cursor.execute("begin transaction read only")  # A SELECT can hold an INSERT.
                 return cursor.sql(query, params=list(parameters)).df()
             except duckdb.Error as error:
                 raise GsmboardError(str(error)) from error
@@ -73,6 +93,13 @@ class Board:
 
     def find(self, run: str, scope: Scope) -> Run:
         return self.catalog.find(run, scope.previews, select(self.catalog, scope).runs)
+
+    def without_suspects(self, scope: Scope) -> Scope:
+        return replace(scope, excluded_items=tuple(self.suspects(scope)["item"]))
+
+    def unasked(self, run: str, seed: str | None, scope: Scope) -> list[dict[str, Any]]:
+        """The members of a seed's family that the run has no response to."""
+        return items.unasked(self, self.find(run, scope), seed)
 
     def rows_of(self, runs: Sequence[Run], scope: Scope, by: str | None = None) -> pd.DataFrame:
         """The table of these runs alone, whether or not they are on the board."""

@@ -18,7 +18,18 @@ COLUMNS = [
     *("seed_accuracy", "variant_accuracy", "pdr", "asp", *CATEGORIES),
     *("pdr_low", "pdr_high", "asp_low", "asp_high", "rank_best", "rank_worst"),
     *(f"{name}_{end}" for name in ("accuracy", "seed_accuracy", "variant_accuracy") for end in ("low", "high")),
-    *("all_solved", "whole_seeds", "seeds", "block", "coverage", "rank_group", "grader", "grader_version"),
+    *(
+        "all_solved",
+        "all_solved_low",
+        "all_solved_high",
+        "whole_seeds",
+        "seeds",
+        "block",
+        "coverage",
+        "rank_group",
+        "grader",
+        "grader_version",
+    ),
     *(*OUTCOMES, "false_abstention", "characters"),
     *("kind", "family", "base_model", "parameters", "step", "submitter", "verified", "preview", "reason", "flaws"),
 ]
@@ -62,6 +73,10 @@ def _intervals(rows: pd.DataFrame) -> dict[str, stats.Floats]:
         else:
             bounds = stats.share_interval(value, error, seeds)
         found[f"{name}_low"], found[f"{name}_high"] = bounds
+    # One result a seed, so Wilson's interval is exact enough.
+    found["all_solved_low"], found["all_solved_high"] = stats.wilson(
+        floats(rows["all_solved"]), floats(rows["whole_seeds"])
+    )
     return found
 
 

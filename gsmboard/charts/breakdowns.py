@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from gsmboard import wording
 from gsmboard.charts import style
 from gsmboard.charts.overview import hover
+from gsmboard.stats import ALPHA
 
 # Light in the middle in both themes, so that one colour of text reads on every cell.
 _DIVERGING = [[0, "#4393C3"], [0.5, "#F3F3F0"], [1, "#E0674F"]]
@@ -115,3 +116,25 @@ def grouped_bars(rows: pd.DataFrame, value: str, colours: dict[str, str]) -> go.
 
 def _percent(value: float) -> str:
     return "–" if pd.isna(value) else f"{value:.1%}"
+
+
+def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
+    """Two runs' difference under each perturbation. A bar is faint where it may be chance."""
+    rows = rows.assign(name=rows["perturbation"].map(wording.title))
+    bar = go.Bar(
+        y=rows["perturbation"],
+        x=rows["delta"],
+        orientation="h",
+        marker={
+            "color": [style.perturbation_colour(part) for part in rows["perturbation"]],
+            "opacity": [1 if p_value < ALPHA else 0.35 for p_value in rows["p_value"]],
+        },
+        error_x=style.error_bars(rows["delta"], rows["low"], rows["high"]),
+        customdata=rows[["perturbation"]],
+        hovertext=hover(rows, "delta", "p_value"),
+        hoverinfo="text",
+    )
+    axis_title = f"First minus second: {'below' if metric == 'pdr' else 'above'} 0, the first is better"
+    x_axis = {"title": axis_title, "tickformat": "+.0%", "showgrid": True, "fixedrange": True}
+    y_axis = style.row_axis(rows["perturbation"], rows["name"])
+    return style.figure([bar], 30 * len(rows) + 70, xaxis=x_axis, yaxis=y_axis).add_vline(0, line_color=style.GREY)

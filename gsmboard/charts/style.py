@@ -41,19 +41,20 @@ def short(text: str) -> str:
 
 
 def named(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with a `name` that no other run has, and which says when a run is partial or a preview."""
+    """The rows with a `name` that no other run has, and which marks one that is flawed, partial or a preview."""
     runs = rows.drop_duplicates("run_id").set_index("run_id")
     names = runs["model"].astype(str)
     for detail in (runs["prompt"].map(prompt_name), runs["source"], runs["benchmark"], runs.index.to_series().str[:6]):
         differs = detail.fillna("–").groupby(names).transform("nunique") > 1
         names = names.where(~differs, names + " · " + detail.fillna("–").astype(str))
+    names = names.where(runs["flaws"].isna(), names + " †")
     names = names.where(runs["block"] != "partial", names + " (partial)")
     names = names.where(~runs["preview"], names + " (preview)")
     return rows.assign(name=rows["run_id"].map(names))
 
 
 def error_bars(value: pd.Series, low: pd.Series, high: pd.Series) -> dict[str, Any]:
-    return {"array": high - value, "arrayminus": value - low, "color": GREY, "thickness": 1.3, "width": 0}
+    return {"array": high - value, "arrayminus": value - low, "color": "#777777", "thickness": 1.3, "width": 0}
 
 
 def row_axis(keys: Iterable[str], labels: Iterable[str]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import click
 
-from gsmboard.cli import benchmark, results, server
+from gsmboard.cli import benchmark, records, results, server
 from gsmboard.cli.common import Commands
 
 
@@ -15,5 +15,13 @@ def main() -> None:
     """
 
 
-for command in (server.serve, results.ingest, results.table, benchmark.benchmark):
+for command in (
+    server.serve,
+    results.ingest,
+    results.table,
+    results.compare,
+    results.export_items,
+    records.label,
+    benchmark.benchmark,
+):
     main.add_command(command)

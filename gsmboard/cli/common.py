@@ -4,13 +4,16 @@ import errno
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from tqdm import tqdm
 
 from gsmboard.errors import GsmboardError
-from gsmboard.scope import DECODINGS, GRADERS
+from gsmboard.scope import DECODINGS, GRADERS, Scope
+
+if TYPE_CHECKING:
+    from gsmboard.board import Board
 
 
 class Command(click.Command):
@@ -50,10 +53,18 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Leave out the unanswerable variants.",
         ),
         click.option("--decoding", type=click.Choice(DECODINGS), default="mean", help="How several samples count."),
+        click.option("--without-suspects", is_flag=True, help="Leave out items whose gold strong models dispute."),
     )
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def board_and_scope(without_suspects: bool, **options: Any) -> tuple["Board", Scope]:
+    from gsmboard.board import Board
+
+    board, scope = Board(), Scope(**options)
+    return board, board.without_suspects(scope) if without_suspects else scope
 
 
 @contextmanager

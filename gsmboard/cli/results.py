@@ -1,14 +1,14 @@
 """Putting results in, and reading the table."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from gsmboard.cli.common import progress_bar, scheduler_option, scoring_options
+from gsmboard.cli.common import board_and_scope, progress_bar, scheduler_option, scoring_options
 from gsmboard.formats import ROLES
-from gsmboard.scope import Scope
 from gsmboard.workers import cores
 
 
@@ -54,13 +54,61 @@ def ingest(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
 @scoring_options
 @click.option("--by", type=click.Choice(["perturbation", "perspective"]), help="One row for each run and part.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text")
-def table(by: str | None, form: str, **scope: Any) -> None:
+def table(by: str | None, form: str, **options: Any) -> None:
     """Print the leaderboard, sorted by ASP."""
     from gsmboard import export
-    from gsmboard.board import Board
 
-    rows = Board().table(Scope(**scope), by=by, reference=form not in ("json", "csv"))
+    board, scope = board_and_scope(**options)
+    rows = board.table(scope, by=by, reference=form not in ("json", "csv"))
     shown = export.leaderboard_columns(rows, by)
     if form == "text" and (graded := rows["source"] != "published").any():
         rows, shown = rows.assign(run_id=rows["run_id"].where(graded)), [*shown, "run_id"]
     click.echo(export.render(rows, form, shown), nl=False)
+
+
+@click.command()
+@click.argument("first", metavar="RUN")
+@click.argument("second", metavar="RUN")
+@scoring_options
+@click.option("--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text")
+def compare(first: str, second: str, form: str, **options: Any) -> None:
+    """Test the first run minus the second, on the items that they share. A RUN is an id or a model's name."""
+    from gsmboard import comparison_text, export
+
+    board, scope = board_and_scope(**options)
+    runs = [board.find(run, scope) for run in (first, second)]
+    rows = board.compare(runs[0].id, runs[1].id, scope)
+    names = [run.name if runs[0].name != runs[1].name else f"{run.name} ({run.id})" for run in runs]
+    summary = comparison_text.sentence(rows, *names)
+    if form == "json":
+        about = {"runs": [{"run_id": run.id, "model": run.name} for run in runs], "summary": summary}
+        click.echo(json.dumps(about | comparison_text.as_json(rows), indent=1, allow_nan=False))
+        return
+    if form == "text":
+        click.echo(f"{summary}\n\nFirst: {names[0]}. Second: {names[1]}. p is Holm-corrected.\n")
+    rows = rows[(rows["perturbation"] == "all") | (rows["metric"] != "seed_accuracy") | (form == "csv")]
+    shown = ["perturbation", "metric", *comparison_text.COMPARISON_COLUMNS, "pairs" if "pairs" in rows else "items"]
+    click.echo(export.render(rows, form, shown), nl=False)
+
+
+@click.command(name="export")
+@click.argument("runs", nargs=-1, metavar="[RUN]...")
+@click.option("--out", "-o", type=click.Path(dir_okay=False, path_type=Path), help="By default, standard output.")
+@click.option("--format", "form", type=click.Choice(["parquet", "csv", "jsonl"]), help="By default, --out's ending.")
+@scoring_options
+def export_items(runs: tuple[str, ...], out: Path | None, form: str | None, **options: Any) -> None:
+    """Write a row for each response of these runs, or of all. A JSONL ingests to the same figures."""
+    from gsmboard import disk, item_export
+    from gsmboard.board.selection import select
+
+    form = form or (out.suffix.lower().lstrip(".") if out else "jsonl")
+    if form not in item_export.FORMATS:
+        raise click.UsageError("End --out with .parquet, .csv or .jsonl, or give --format.")
+    board, scope = board_and_scope(**options)
+    found = list(dict.fromkeys(board.find(run, scope) for run in runs)) or select(board.catalog, scope).runs
+    if not found:
+        raise click.ClickException("There is no run with items to export. Add one with `gsmboard ingest`.")
+    if out is None:
+        item_export.write(board, found, scope, form, sys.stdout.buffer)
+    else:
+        disk.write_atomically(out, lambda file: item_export.write(board, found, scope, form, file))

@@ -102,4 +102,5 @@ def _survey(reading: _Reading, options: Options, benchmarks: Sequence[Benchmark]
 
 
 def _prepare(found: Group, readings: list[_Reading], options: Options, candidates: Candidates) -> Prepared:
-    return prepare_run(draft_of(found, [file for reading in readings for file in reading.files(options)]), candidates)
+    files = [file for reading in readings for file in reading.files(options)]
+    return prepare_run(draft_of(found, files, options), candidates)

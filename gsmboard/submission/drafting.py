@@ -38,7 +38,7 @@ def prepare(
     files = read_results(sources, columns=options.columns, max_unpacked_bytes=options.max_unpacked_bytes)
     candidates = candidates_for(catalog, options.benchmark, download_first=len(files) > 1)
     parts = [part for file in files for part in parts_of(file, candidates.benchmarks if len(files) > 1 else None)]
-    drafts = [draft_of(found, files) for found in group(parts, options.model, options.prompt)]
+    drafts = [draft_of(found, files, options) for found in group(parts, options.model, options.prompt)]
     if into:
         return [_completing(into, prepare_run(_joined(into, drafts, files, options), candidates, progress))]
     prepared = (prepare_run(draft, candidates, progress) for draft in drafts)
@@ -62,9 +62,9 @@ def candidates_for(catalog: Catalog, wanted: str | None, download_first: bool) -
     return Candidates(held + after_downloading()) if download_first else Candidates(held, more=after_downloading)
 
 
-def draft_of(found: Group, files: Sequence[ResultsFile]) -> Draft:
+def draft_of(found: Group, files: Sequence[ResultsFile], options: Options) -> Draft:
     prompt = checked_name(found.prompt, "prompt") if found.prompt else None
-    draft = Draft(checked_name(found.model, "model"), prompt, [], [])
+    draft = Draft(checked_name(found.model, "model"), prompt, [], [], columns=dict(options.columns or {}))
     for file in files:
         if not (names := {(part.model, part.prompt) for part in found.parts if part.file == file.name}):
             continue
@@ -93,6 +93,7 @@ def _joined(into: Run, drafts: list[Draft], files: Sequence[ResultsFile], option
         prompt=drafts[0].prompt if options.prompt or old.prompt is None else old.prompt,
         records=into.records(),
         files=list(old.files),
+        columns=old.columns | dict(options.columns or {}),
         left_out=sum((draft.left_out for draft in drafts), Counter()),
         notes=list(dict.fromkeys(note for file in files for note in file.notes)),
     )

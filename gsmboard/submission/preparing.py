@@ -30,6 +30,7 @@ class Draft:
     records: list[Record]
     files: list[dict[str, Any]]
     has_text: bool = True
+    columns: dict[str, str] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
 
@@ -63,6 +64,7 @@ def prepare_run(draft: Draft, candidates: Candidates, progress: Progress | None 
         added=datetime.now(UTC).isoformat(timespec="seconds"),
         settings=_settings(records),
         files=[file | {"name": PurePath(file["name"]).name} for file in draft.files],  # A folder can be private.
+        columns=draft.columns,
         benchmark=benchmark.name if benchmark else None,
         benchmark_hash=benchmark.hash if benchmark else None,
         coverage=placement.coverage,

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import NoReturn
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gsmboard.benchmarks import GSM_PLUS_VERSIONS
+from gsmboard.charts import style
 from gsmboard.scope import ANY_GSM_PLUS, DECODINGS, GRADERS, NO_BENCHMARK, Scope
 from gsmboard.store import PUBLISHED
 from gsmboard.ui import session, url
+from gsmboard.wording import counted
 
 _BENCHMARK_WORDS = {ANY_GSM_PLUS: "GSM-Plus, any version", NO_BENCHMARK: "No benchmark (self-reported)"}
 
@@ -37,8 +40,7 @@ def scope() -> Scope:
     published = {row["benchmark"] for study in catalog.studies() for row in study.rows}
     names = [ANY_GSM_PLUS, "gsm-plus", *sorted({*catalog.shelf.held(), *runs, *published} - {"gsm-plus"})]
     benchmark = url.choice("Benchmark", "benchmark", names, lambda name: _BENCHMARK_WORDS.get(name, name), width=210)
-    changed = sum(name in st.query_params for name in url.STICKY if name != "benchmark")
-    with st.popover(f"Scoring ({changed} changed)" if changed else "Scoring", icon=":material/tune:", key="scoring"):
+    with st.popover("Scoring", icon=":material/tune:", key="scoring"):
         grader = url.choice(
             "Grader",
             "grader",
@@ -49,7 +51,19 @@ def scope() -> Scope:
         )
         critical_thinking = url.switch("Count critical thinking", "critical_thinking", default=True)
         decoding = url.choice("Several samples count by", "decoding", DECODINGS)
-    return replace(base, benchmark=benchmark, grader=grader, critical_thinking=critical_thinking, decoding=decoding)
+        about = "Items on which strong models agree against the gold. They are listed on the Questions page."
+        suspects = url.switch("Count suspect items", "suspects", default=True, help=about)
+    chosen = replace(base, benchmark=benchmark, grader=grader, critical_thinking=critical_thinking, decoding=decoding)
+    chosen = chosen if suspects else session.board().without_suspects(chosen)
+    changes = {
+        "the paper's grader": grader == "paper",
+        "without critical thinking": not critical_thinking,
+        f"decoding: {decoding}": decoding != "mean",
+        f"without {counted(len(chosen.excluded_items), 'suspect item')}": not suspects,
+    }
+    for change in (change for change, made in changes.items() if made):
+        st.badge(change, color="orange")
+    return chosen
 
 
 def elsewhere(scope: Scope, shown: pd.DataFrame) -> None:
@@ -81,3 +95,40 @@ def chosen_runs(rows: pd.DataFrame, scope: Scope, most: int) -> pd.DataFrame:
     with st.popover("Models", icon=":material/checklist:", key="models"):
         chosen = url.choices("Models to show", "models", list(names), names.__getitem__, default=default, width=520)
     return rows[rows["run_id"].isin(chosen)]
+
+
+def graded_runs(scope: Scope) -> pd.DataFrame:
+    """The named rows that have items behind them."""
+    rows = style.named(session.board().table(scope))
+    return rows[(rows["source"] != PUBLISHED) & rows["items"].notna()]
+
+
+def run_choice(label: str, name: str, runs: pd.DataFrame, default: str) -> str:
+    names = dict(zip(runs["run_id"], runs["name"], strict=True))
+    return url.choice(label, name, list(names), names.__getitem__, default=default, pinned=True, width=280)
+
+
+def sensible_pair(runs: pd.DataFrame, scope: Scope, first: str | None, second: str | None) -> tuple[str, str]:
+    """The run that is given, or else the newest that has a peer, with the best run that is most like it."""
+    ids = list(runs["run_id"])
+    likenesses = runs["rank_group"], runs["benchmark"].fillna(""), pd.Series(0, runs.index)
+
+    def peer(run_id: str) -> str:
+        alike = (runs["run_id"][kind.notna() & kind.isin([kind.iloc[ids.index(run_id)]])] for kind in likenesses)
+        return str(next(other for found in alike for other in found if other != run_id))
+
+    if first is not None and first in ids:
+        return first, peer(first)
+    if second is not None and second in ids:
+        return peer(second), second
+    with_peers = (runs[kind.notna() & kind.duplicated(keep=False)] for kind in likenesses)
+    newest = next(run_id for found in with_peers for run_id in newest_first(found, scope))
+    better, worse = sorted((newest, peer(newest)), key=ids.index)
+    return better, worse
+
+
+def no_runs(scope: Scope, need: str = "This page needs a run with responses") -> NoReturn:
+    st.info(f"{need} in this view. Published rows are figures only, with no items behind them.")
+    elsewhere(scope, session.board().table(scope))
+    url.link("submit", "Add your prediction files")
+    st.stop()

@@ -14,17 +14,17 @@ def around(page: st.Page) -> None:
     st.logo(str(PACKAGE / "ui" / "logo.svg"))
     url.restore_sticky(page.title)
     st.session_state["store_state"] = _store_state()
-    notices = st.container()
-    try:
-        page.run()
-    except GsmboardError as error:
-        show.problem("This view cannot be shown.", str(error))
-    with notices:
+    session.board().catalog.every_run()  # So that the warnings are up to date.
+    with st.container():
         if warnings := session.board().warnings:
             show.problem("Some stored files cannot be read. The rest of the board works.", *warnings, grave=False)
         if session.preview() and page.title != "Submit":
             st.info("Your upload is shown as a preview, to you alone. Add or discard it on the Submit page.")
-    _watch_store()
+        _watch_store()
+    try:
+        page.run()
+    except GsmboardError as error:
+        show.problem("This view cannot be shown.", str(error))
 
 
 def _store_state() -> object:

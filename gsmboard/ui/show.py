@@ -11,9 +11,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gsmboard import export, marking, wording
+from gsmboard.store import PUBLISHED
 from gsmboard.ui import session
 
 _ROW_PIXELS = 30
+_LONGEST_CELL = 160
 _DOWNLOADS = {
     "csv": ("CSV", "csv", "text/csv"),
     "json": ("JSON", "json", "application/json"),
@@ -34,6 +36,15 @@ def heading(text: str, detail: str = "", colour: str | None = None) -> None:
     edge = f"border-left: 4px solid {colour}; padding-left: 8px; " if colour else ""
     below = f'<br><span style="opacity: 0.7; font-size: 0.85em">{escape(detail)}</span>' if detail else ""
     st.html(f'<div style="{edge}line-height: 1.3; overflow-wrap: anywhere"><b>{escape(text)}</b>{below}</div>')
+
+
+def facts(pairs: Sequence[tuple[str, str]]) -> None:
+    """Labels and values, which may be users' text."""
+    cells = "".join(
+        f'<span style="opacity: 0.7">{escape(name)}</span><span>{escape(value)}</span>' for name, value in pairs
+    )
+    grid = "display: grid; grid-template-columns: max-content 1fr; gap: 4px 16px; overflow-wrap: anywhere"
+    st.html(f'<div style="{grid}">{cells}</div>')
 
 
 def changes(seed: str, variant: str) -> None:
@@ -84,8 +95,7 @@ def table(
     )
     if download:
         downloads(rows, shown, key)
-    selection = state["selection"] if "on_select" in grid else {}
-    picked = [*selection.get("rows", []), *(row for row, _ in selection.get("cells", []))]
+    picked = state["selection"]["rows"] if "on_select" in grid else []
     return rows.iloc[picked[0]] if picked and picked[0] < len(rows) else None
 
 
@@ -136,6 +146,8 @@ def _cells(rows: pd.DataFrame, shown: Sequence[str]) -> tuple[pd.DataFrame, dict
 
 
 def _texts(rows: pd.DataFrame, name: str) -> list[str | None]:
+    if name == "question":
+        return [text[:_LONGEST_CELL] for text in rows[name]]
     if name == "rank":
         several = rows["rank_group"].nunique() > 1
         return [export.rank_text(row, several) for row in export.records(rows.filter(like="rank_"))]
@@ -147,6 +159,12 @@ def reasons(rows: pd.DataFrame) -> None:
     """Why figures are missing from these rows. The reasons are the board's own words."""
     for reason, count in rows.drop_duplicates(["run_id", "reason"])["reason"].value_counts().items():
         st.caption(f"{wording.counted(count, 'model')}: {reason}")
+
+
+def flaws(rows: pd.DataFrame) -> None:
+    if (rows["source"] == PUBLISHED).any():
+        with st.expander("Source of the published figures, and the flaws marked †"):
+            published_notes()
 
 
 def published_notes(track: str = "models") -> None:

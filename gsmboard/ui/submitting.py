@@ -88,7 +88,7 @@ def report(found: Report, visitor: Scope) -> None:
         st.text(_place(found, visitor))
         if found.warnings:
             show.problem("Check this before you add the run.", *found.warnings, grave=False)
-        st.text("\n".join(f"{label}: {text}" for label, text in found.lines()))
+        show.facts(found.lines())
         if found.by_perturbation:
             rows = show.frame_of(found.by_perturbation)
             shown = ["perturbation", *figures]

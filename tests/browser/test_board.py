@@ -13,6 +13,10 @@ PAGES = {
     "perturbations": "Reversing operation",
     "pairs": "Seed only",
     "prompts": "Least-to-most",
+    "compare": "Comparing needs two runs",
+    "questions": "needs a run with responses",
+    "trends": "A line is one family",
+    "runs": "needs a run with responses",
     "submit": "Example file",
 }
 

@@ -73,3 +73,7 @@ class Visitor:
         expect(grid.locator("tbody tr").first).to_be_attached()
         self.page.wait_for_timeout(400)
         return [row.locator("td").all_text_contents() for row in grid.locator("tbody tr").all()]
+
+    def select_row(self, row, nth=0):
+        self.page.get_by_test_id("stDataFrame").nth(nth).click(position={"x": 16, "y": 50 + 30 * row})
+        return self.settled()

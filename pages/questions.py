@@ -1,0 +1,103 @@
+"""The items behind a run's figures."""
+
+import streamlit as st
+
+from gsmboard import export
+from gsmboard.board import suspects
+from gsmboard.board.table import OUTCOMES
+from gsmboard.perturbations import PERSPECTIVES
+from gsmboard.published import CATEGORIES
+from gsmboard.ui import controls, items, session, url
+from gsmboard.wording import counted, title
+
+st.title("What exactly did the model get wrong?")
+board = session.board()
+
+with controls.bar():
+    scope = controls.scope()
+    runs = controls.graded_runs(scope)
+    if not runs.empty:
+        run_id = controls.run_choice("Run", "run", runs, controls.newest_first(runs, scope)[0])
+        view = url.choice("List", "list", ["questions", "suspect_items"], title, buttons=True)
+if runs.empty:
+    controls.no_runs(scope)
+
+if view == "suspect_items":
+    rows = board.suspects(scope)
+    st.caption(
+        "Possible benchmark errors: at least two, and two thirds, of the best models (those with "
+        f"{suspects.LEAST_ACCURACY:.0%} accuracy or more) agree on an answer that is not the gold. They may share a "
+        "mistake, so read before you judge."
+    )
+    if rows.empty:
+        st.info("No item is suspect here. It takes two strong models that answered the same questions.")
+        st.stop()
+    shown = ["perturbation", "gold", "agreed_answer", "agreeing", "asked", "question"]
+    suspect = items.picked(rows, shown, "suspects")
+    url.link("leaderboard", "Show the board without these items", suspects="no")
+    # A suspect item may be one that the scope leaves out, or that the chosen run did not answer.
+    scope = controls.visitor_scope()
+    if not (board.items(run_id, scope)["item"] == suspect["item"]).any():
+        run_id = suspect["run_id"]
+    everything = board.items(run_id, scope)
+    (selected,) = export.records(everything[everything["item"] == suspect["item"]])
+else:
+    rows = everything = board.items(run_id, scope)
+    with controls.bar():
+        options = {
+            "perturbation": ("Perturbation", list(dict.fromkeys(everything["perturbation"].dropna()))),
+            "category": ("Pair category", CATEGORIES),
+            "outcome": ("Outcome", OUTCOMES),
+            "verdict": ("Verdict", ["wrong", "right"]),
+        }
+        if "perspective" in st.query_params:
+            options["perspective"] = "Perspective", list(dict.fromkeys(PERSPECTIVES.values()))
+        chosen = {
+            name: url.choice(label, name, ["any", *values], title, width=200 if name == "perturbation" else 165)
+            for name, (label, values) in options.items()
+        }
+        text = url.text("Text", "text", placeholder="In the question", icon=":material/search:", width=220)
+    tests = {
+        "outcome": lambda outcome: rows[outcome] > 0,
+        "verdict": lambda verdict: rows["score"] < 1 if verdict == "wrong" else rows["score"] > 0,
+        "perspective": lambda perspective: rows["perturbation"].map(PERSPECTIVES) == perspective,
+    }
+    for name, value in chosen.items():
+        if value != "any":
+            rows = rows[tests[name](value) if name in tests else rows[name] == value]
+    if text:
+        rows = rows[rows["question"].str.contains(text, case=False, regex=False)]
+    if rows.empty:
+        st.info("No item of this run passes these filters. Set one of them back to Any.")
+        st.stop()
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        st.caption(f"{len(rows):,} of {counted(len(everything), 'item')}. Select one to read it.", width="content")
+        if len(runs) > 1:
+            part = None if chosen["perturbation"] in ("any", "seed") else chosen["perturbation"]
+            url.link("compare", "Is another run better here?", second=run_id, perturbation=part)
+    selected = items.picked(
+        rows, ["perturbation", "category", "score", "gold", "answer", "outcome", "question"], "items"
+    )
+
+family = everything[everything["seed"] == selected["seed"]] if selected["seed"] else everything.iloc[:0]
+members = [selected, *export.records(family[family["item"] != selected["item"]])]
+samples = items.samples_of(run_id, [member["item"] for member in members], scope)
+for at, member in enumerate(members):
+    if at < 2:
+        st.header("Its seed and the other variants" if at else "The selected item")
+        if not at:
+            st.text(
+                f"Responses of {board.find(run_id, scope).name}. Marked: the changed words, and the extracted answer."
+            )
+    with st.container(border=True):
+        asked, answered = st.columns([2, 3], gap="medium")
+        with asked:
+            items.question(member)
+        with answered:
+            items.response(samples[member["item"]], member["item"])
+if unasked := board.unasked(run_id, selected["seed"], scope):
+    st.header("Not answered in this run")
+    for member in unasked:
+        with st.container(border=True):
+            items.question(member)
+url.link("runs", "This run's details and exports", run=run_id)
