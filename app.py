@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from gsmboard.ui import frame
+from gsmboard.ui import frame, server
 
 PAGES = Path(__file__).resolve().parent / "pages"
 TITLES = (
@@ -27,4 +27,4 @@ def main() -> None:
 
 
 # A callable entry point: beside a pages/ folder, a script would be skipped by a deep link.
-app = st.App(main)
+app = st.App(main, **server.options())

@@ -1,11 +1,13 @@
 """Editing a run's record. Its evidence never changes."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from gsmboard.catalog import Run
 from gsmboard.errors import GsmboardError
+from gsmboard.hub import Mirror
 from gsmboard.store import KINDS, LABELS, RunRecord
 from gsmboard.submission.grouping import checked_name
 
@@ -33,10 +35,21 @@ def _parsed(name: str, text: str) -> Any:
     return checked_name(text, name.replace("_", "-"))
 
 
-def edit(run: Run, **changes: Any) -> RunRecord:
-    """Change some fields of the record as it is now, so that two edits at once lose nothing."""
+def edit(
+    run: Run, mirror: Mirror | None = None, check: Callable[[RunRecord], None] | None = None, **changes: Any
+) -> RunRecord:
+    """Change some fields of the record as it is now, so that two edits at once lose nothing.
+
+    The dataset is changed first: what only this disk knows would not outlive a Space's restart.
+    """
     with run.store.writing():
+        if mirror:
+            mirror.pull()
         old = run.store.record(run.id)
+        if check:
+            check(old)
         if (record := replace(old, **changes)) != old:
+            if mirror:
+                mirror.update(record, "Remove" if record.removed and not old.removed else "Edit")
             run.store.save_record(record)
     return record

@@ -83,11 +83,15 @@ def json_bytes(content: dict[str, Any]) -> bytes:
     return json.dumps({"format_version": FORMAT_VERSION, **content}, indent=1, allow_nan=False).encode()
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_bytes(path: Path) -> bytes:
     try:
-        return _versioned(path, path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise damaged(path, error) from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    return _versioned(path, read_bytes(path))
 
 
 def read_metadata(path: Path) -> dict[str, Any]:

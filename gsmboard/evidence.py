@@ -73,7 +73,7 @@ def _settings_text(record: Record) -> str | None:
     return json.dumps(record.settings | whole, sort_keys=True)
 
 
-def to_table(model: str, prompt: str | None, records: Sequence[Record]) -> pa.Table:
+def to_table(run_id: str, model: str, prompt: str | None, records: Sequence[Record]) -> pa.Table:
     special = {
         "model": [model] * len(records),
         "prompt": [prompt] * len(records),
@@ -83,7 +83,7 @@ def to_table(model: str, prompt: str | None, records: Sequence[Record]) -> pa.Ta
         pa.array(special.get(field.name) or [getattr(record, field.name) for record in records], field.type)
         for field in SCHEMA
     ]
-    return pa.table(columns, schema=SCHEMA)
+    return pa.table(columns, schema=SCHEMA).add_column(0, "run_id", pa.repeat(run_id, len(records)))
 
 
 def to_records(table: pa.Table) -> list[Record]:

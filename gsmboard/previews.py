@@ -1,14 +1,16 @@
 """Uploads that are graded but not yet on the board. Each is staged outside the store, for one visitor alone."""
 
+import secrets
 import shutil
 import tempfile
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gsmboard.board import Board
+from gsmboard.errors import GsmboardError
 from gsmboard.store import Store
 from gsmboard.submission import Prepared, Report, measure, stage
 
@@ -16,14 +18,22 @@ LIFETIME_SECONDS = 2 * 3600
 MOST_PREVIEWS = 50
 
 
+def _new_ticket() -> str:
+    return secrets.token_urlsafe(24)
+
+
 @dataclass(frozen=True)
 class Preview:
     folder: Path
     reports: list[Report]
     expires: float
+    ticket: str = field(default_factory=_new_ticket)
 
     def prepared(self) -> list[Prepared]:
-        return [Prepared(Store(self.folder).new_run(report.run_id), report) for report in self.reports]
+        try:
+            return [Prepared(Store(self.folder).new_run(report.run_id), report) for report in self.reports]
+        except (OSError, GsmboardError) as error:
+            raise GsmboardError("The preview has expired. Upload the files again.") from error
 
 
 class Previews:
@@ -55,6 +65,18 @@ class Previews:
             for expired in [key for key, preview in self._held.items() if preview.expires < time.monotonic()]:
                 self.drop(expired)
             return self._held.get(token)
+
+    def ticket(self, token: str) -> str:
+        """A secret with which another tab can take this visitor's preview over, once."""
+        preview = self.get(token)
+        return preview.ticket if preview else ""
+
+    def take_over(self, ticket: str, token: str) -> None:
+        with self._lock:
+            for old, preview in list(self._held.items()):
+                if old != token and secrets.compare_digest(preview.ticket.encode(), ticket.encode(errors="replace")):
+                    self.drop(token)
+                    self._held[token] = replace(self._held.pop(old), ticket=_new_ticket())
 
     def drop(self, token: str) -> None:
         with self._lock:

@@ -47,7 +47,7 @@ _VERDICT_COLUMNS = [
 SCHEMA = pa.schema(_SAMPLE_COLUMNS + _VERDICT_COLUMNS)
 
 Progress = Callable[[int, int], None]  # Called with the steps done and their total.
-_PROGRESS_EVERY = 500
+_PROGRESS_EVERY = 100
 
 
 @dataclass

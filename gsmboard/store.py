@@ -22,6 +22,10 @@ LABELS = ("label", "family", "base_model", "parameters", "step", "kind")
 REGRADED, SELF_REPORTED, PUBLISHED = "regraded", "self-reported", "published"
 
 
+class StoreWriteError(GsmboardError):
+    """The disk is full, or may not be written to."""
+
+
 def default_home() -> Path:
     return Path(os.environ.get("GSMBOARD_HOME") or user_data_path("gsmboard", appauthor=False)).expanduser().absolute()
 
@@ -38,6 +42,7 @@ class RunRecord:
     # How the run was last graded.
     benchmark: str | None = None
     benchmark_hash: str | None = None
+    named_benchmark: str | None = None  # The one that the user asked for, which regrading keeps to.
     coverage: float | None = None
     source: str = SELF_REPORTED
     grader_version: str | None = None
@@ -49,15 +54,19 @@ class RunRecord:
     step: int | None = None
     kind: str | None = None
     submitter: str | None = None
+    submitter_id: str | None = None
     verified: bool = False
     removed: bool = False
     removed_by: str | None = None
     supersedes: list[str] = field(default_factory=list)
 
+    @property
+    def grading(self) -> dict[str, Any]:
+        names = ("benchmark", "benchmark_hash", "named_benchmark", "coverage", "source", "grader_version")
+        return {name: getattr(self, name) for name in names}
+
     def graded_as(self, other: "RunRecord") -> "RunRecord":
-        """This record with the other's benchmark and grader."""
-        names = ("benchmark", "benchmark_hash", "coverage", "source", "grader_version")
-        return replace(self, **{name: getattr(other, name) for name in names})
+        return replace(self, **other.grading)
 
     def to_bytes(self) -> bytes:
         return disk.json_bytes(asdict(self))
@@ -121,7 +130,7 @@ class Store:
             with FileLock(self.root / ".lock"):
                 yield
         except OSError as error:
-            raise GsmboardError(
+            raise StoreWriteError(
                 f"Cannot write to the store {self.root}: {error.strerror or error}. Nothing was stored. "
                 "Free some space, or set GSMBOARD_HOME to a folder that you can write to."
             ) from error

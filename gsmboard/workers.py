@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from gsmboard.errors import GsmboardError
 
 Result = TypeVar("Result")
 _CONNECT_SECONDS = 10
+_FEWEST_INPUTS, _FEWEST_BYTES = 4, 4_000_000  # Below these, starting workers costs more than it saves.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Workers:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def useful_count(sizes: Sequence[int]) -> int:
+    """How many processes are worth starting for inputs of these sizes in bytes."""
+    return len(sizes) if len(sizes) >= _FEWEST_INPUTS and sum(sizes) >= _FEWEST_BYTES else 1
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gsmboard import export, item_export, provenance
 from gsmboard.board.items import grading_summary
-from gsmboard.ui import controls, items, session, show, url
+from gsmboard.ui import account, controls, items, session, show, url
 
 st.title("Where does this row come from?")
 board = session.board()
@@ -17,7 +17,7 @@ with controls.bar():
     if not runs.empty:
         run_id = controls.run_choice("Run", "run", runs, controls.newest_first(runs, scope)[0])
 if runs.empty:
-    controls.no_runs(scope)
+    controls.no_runs(scope, then=partial(account.manage, None))
 
 run = board.find(run_id, scope)
 (row,) = export.records(runs[runs["run_id"] == run_id])
@@ -57,3 +57,4 @@ if not (parts := parts[parts["run_id"] == run_id]).empty:
     st.header("By perturbation")
     shown = ["perturbation", "pdr", "asp", "variant_accuracy", "pairs", "accuracy", "items", "no_answer"]
     items.leading_table(parts, shown, "run", part="perturbation")
+account.manage(run)

@@ -86,10 +86,25 @@ class Board:
 
     # What follows is shared with the board's other modules, and is not public.
 
-    def warm(self) -> None:
+    def warm(self, every_switch: bool = False, stop: threading.Event | None = None) -> None:
         """Work out the new runs' summaries now, so that the next visitor does not wait for them."""
-        for by in ("overall", "perturbation"):
-            self._summaries.of(self.catalog.runs(), EVERYTHING, by)
+        views = [(EVERYTHING, "overall"), (EVERYTHING, "perturbation")]
+        if every_switch:
+            switches = (("default", False), ("paper", True), ("paper", False))
+            views += [(Scope(grader=grader, critical_thinking=counted), "overall") for grader, counted in switches]
+        for scope, level in views:
+            if (runs := self.catalog.runs()) and not (stop and stop.is_set()):
+                self._summaries.of(runs, scope, level)
+
+    def figures_in(self, scores: Path) -> dict[str, Any]:
+        """The main figures of any scores file, also an outdated one; none if its columns no longer fit."""
+        with self._engine.cursor(EVERYTHING, [scores]) as cursor:
+            try:
+                query = "select items, pairs, accuracy, asp, pdr from metrics where level = 'overall'"
+                figures: dict[str, Any] = cursor.sql(query).to_arrow_table().to_pylist()[0]
+            except duckdb.Error:
+                return {}
+        return figures
 
     def find(self, run: str, scope: Scope) -> Run:
         return self.catalog.find(run, scope.previews, select(self.catalog, scope).runs)

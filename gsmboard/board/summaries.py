@@ -6,6 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,6 +39,8 @@ class Summaries:
         self._catalog, self._engine = catalog, engine
         self._tables: OrderedDict[str, pa.Table] = OrderedDict()
         self._lock = threading.Lock()
+        # One view being worked out must not hold up the visitors of another.
+        self._view_locks: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
 
     def of(
         self, runs: Sequence[Run], scope: Scope, level: str, within: Benchmark | None = None
@@ -46,7 +49,9 @@ class Summaries:
         view = (scope.grader, scope.decoding, scope.critical_thinking, scope.excluded_items, within and within.hash)
         name = f"{_VIEWS_HASH}-{level}-{hashlib.sha256(repr(view).encode()).hexdigest()[:16]}"
         with self._lock:
-            table = self._tables.pop(name, None) or self._from_disk(name) or self._worked_out([], scope, level, within)
+            view_lock = self._view_locks.setdefault(name, threading.Semaphore())
+        with view_lock:
+            table = self._tables.get(name) or self._from_disk(name) or self._worked_out([], scope, level, within)
             known = set(table["state"].to_pylist())
             missing = [run for run in runs if _state(run) not in known]
             scored = [run for run in missing if self._catalog.scores(run)]
@@ -57,9 +62,11 @@ class Summaries:
                 table = _only(pa.concat_tables([table, *fresh]), [*current, *runs]).combine_chunks()
                 if not scope.excluded_items and not all(run.preview for run in scored):
                     self._to_disk(name, _only(table, [run for run in current if not run.preview]))
-            self._tables[name] = table
-            while len(self._tables) > _KEPT_IN_MEMORY:
-                self._tables.popitem(last=False)
+            with self._lock:
+                self._tables[name] = table
+                self._tables.move_to_end(name)
+                while len(self._tables) > _KEPT_IN_MEMORY:
+                    self._tables.popitem(last=False)
         rows = _only(table, runs).filter(pc.field("items").is_valid()).drop_columns("state")
         return rows, {run.id for run in missing} - {run.id for run in scored}
 

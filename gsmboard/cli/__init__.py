@@ -17,11 +17,14 @@ def main() -> None:
 
 for command in (
     server.serve,
+    server.deploy,
     results.ingest,
     results.table,
     results.compare,
     results.export_items,
     records.label,
+    records.remove,
+    records.regrade,
     benchmark.benchmark,
 ):
     main.add_command(command)

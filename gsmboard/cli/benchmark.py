@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gsmboard.cli.common import mirrored_board
 from gsmboard.wording import counted
 
 if TYPE_CHECKING:
@@ -23,10 +24,12 @@ def benchmark() -> None:
 def add(file: Path, name: str) -> None:
     """Add a file in GSM-Plus's or GSM8K's layout."""
     from gsmboard.benchmarks import BUILT_IN, read_benchmark
-    from gsmboard.catalog import Catalog
 
     found, notes = read_benchmark(file, name)
-    is_new = Catalog().shelf.add(found)
+    board, mirror = mirrored_board()
+    is_new = board.catalog.shelf.add(found)
+    if mirror and mirror.add_benchmarks([name]):
+        click.echo(f"Published to the dataset {mirror.repo.name}")
     click.echo(f"{'Added' if is_new else 'Already here:'} {_described(found)}")
     if name in BUILT_IN and abs(len(found.items) / BUILT_IN[name].items - 1) > 0.01:
         notes.append(f"The public {name} has {BUILT_IN[name].items:,} items; coverage will be relative to this file.")

@@ -14,6 +14,7 @@ from gsmboard.scope import DECODINGS, GRADERS, Scope
 
 if TYPE_CHECKING:
     from gsmboard.board import Board
+    from gsmboard.hub import Mirror
 
 
 class Command(click.Command):
@@ -65,6 +66,18 @@ def board_and_scope(without_suspects: bool, **options: Any) -> tuple["Board", Sc
 
     board, scope = Board(), Scope(**options)
     return board, board.without_suspects(scope) if without_suspects else scope
+
+
+def mirrored_board() -> tuple["Board", "Mirror | None"]:
+    """The board, up to date with the dataset that $GSMBOARD_DATASET names, if it names one."""
+    from gsmboard.board import Board
+    from gsmboard.hub import Mirror
+
+    board = Board()
+    if mirror := Mirror.from_environment(board.catalog.store):
+        with board.catalog.store.writing():
+            mirror.pull()
+    return board, mirror
 
 
 @contextmanager

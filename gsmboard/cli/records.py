@@ -1,7 +1,12 @@
-"""Commands that edit what is said about a run."""
+"""Commands that change a stored run's record. With $GSMBOARD_DATASET set, they change the dataset too."""
+
+import json
+from dataclasses import asdict
 
 import click
 
+from gsmboard.cli.common import mirrored_board, progress_bar, scheduler_option
+from gsmboard.errors import GsmboardError
 from gsmboard.wording import one_line
 
 
@@ -17,12 +22,68 @@ from gsmboard.wording import one_line
 def label(run: str, verified: bool | None, **texts: str | None) -> None:
     """Set a run's labels, and print them. An empty value clears one."""
     from gsmboard import curation
-    from gsmboard.catalog import Catalog
     from gsmboard.store import LABELS
 
     changes = curation.parse_labels({name: text for name, text in texts.items() if text is not None})
-    record = curation.edit(Catalog().find(run), **changes, **({} if verified is None else {"verified": verified}))
+    changes |= {} if verified is None else {"verified": verified}
+    board, mirror = mirrored_board()
+    record = curation.edit(board.catalog.find(run), mirror, **changes)
     click.echo(f"{record.model}, run {record.run_id}")
     for name in (*LABELS, "verified"):
         value = getattr(record, name)
         click.echo(f"  {name:<11}{'–' if value is None else one_line(str(value))}")
+
+
+@click.command()
+@click.argument("runs", nargs=-1, metavar="[RUN]...")
+@click.option("--undo", is_flag=True, help="Bring removed runs back; with no RUN, list them.")
+def remove(runs: tuple[str, ...], undo: bool) -> None:
+    """Take runs off the board. Their files are kept, so it can be undone."""
+    from gsmboard import curation
+
+    if not (runs or undo):
+        raise click.UsageError("Name a run. `gsmboard table` lists them.")
+    board, mirror = mirrored_board()
+    removed = [run for run in board.catalog.every_run().values() if run.record.removed]
+    for run in [board.catalog.find(name, among=removed if undo else None) for name in runs]:
+        curation.edit(run, mirror, removed=not undo, removed_by=None)
+        way_back = f". To undo it: gsmboard remove --undo {run.id}"
+        click.echo(f"Brought back {run.name} ({run.id})" if undo else f"Removed {run.name} ({run.id}){way_back}")
+    if not runs:
+        click.echo("\n".join(f"{run.id}  {run.name}" for run in removed) or "No run is removed.")
+
+
+@click.command()
+@click.argument("runs", nargs=-1, metavar="[RUN]...")
+@click.option("--benchmark", help="Move the runs to this benchmark.")
+@scheduler_option
+@click.option("--dry-run", is_flag=True, help="Report, and change nothing.")
+@click.option("--json", "as_json", is_flag=True, help="Print the changes as a JSON list.")
+def regrade(runs: tuple[str, ...], benchmark: str | None, scheduler: str | None, dry_run: bool, as_json: bool) -> None:
+    """Grade these runs, or all, with the current grader and benchmarks, and report what changed."""
+    from gsmboard import regrading
+    from gsmboard.workers import useful_count, workers
+
+    board, mirror = mirrored_board()
+    found = list(dict.fromkeys(map(board.catalog.find, runs))) or board.catalog.runs()
+    changes, failed = [], 0
+    # Evidence is packed to about a quarter of its size.
+    processes = useful_count([4 * run.store.evidence_path(run.id).stat().st_size for run in found])
+    with workers(processes, scheduler) as pool, progress_bar("Grading") as progress:
+        for done, result in enumerate(regrading.regrade(board, found, benchmark, pool, mirror, dry_run), start=1):
+            progress(done, len(found))
+            if isinstance(result, GsmboardError):
+                failed += 1
+                click.echo(f"failed: {result}", err=True)
+            else:
+                changes.append(result)
+    if not dry_run:
+        board.warm()
+    changed = sum(change.changed for change in changes)
+    summary = (
+        f"{changed} {'would change' if dry_run else 'changed'}, {len(changes) - changed} unchanged, {failed} failed"
+    )
+    lines = [*(change.text() for change in changes), f"Summary: {summary}"]
+    click.echo(json.dumps(list(map(asdict, changes)), indent=1) if as_json else "\n".join(lines))
+    if failed:
+        raise SystemExit(1)

@@ -13,9 +13,7 @@ from gsmboard.submission.drafting import Options, candidates_for, draft_of
 from gsmboard.submission.grouping import Group, Part, group, parts_of
 from gsmboard.submission.preparing import Candidates, prepare_run
 from gsmboard.submission.report import Prepared
-from gsmboard.workers import Workers
-
-_FEWEST_FILES, _FEWEST_BYTES = 4, 4_000_000  # Below these, starting workers costs more than it saves.
+from gsmboard.workers import Workers, useful_count
 
 
 @dataclass(frozen=True)
@@ -46,11 +44,9 @@ def files_in(paths: Sequence[Path]) -> dict[Path, str | None]:
 
 def useful_workers(paths: Sequence[Path]) -> int:
     try:
-        files = files_in(paths)
-        large = len(files) >= _FEWEST_FILES and sum(file.stat().st_size for file in files) >= _FEWEST_BYTES
+        return useful_count([file.stat().st_size for file in files_in(paths)])
     except OSError:
         return 1  # The readers will say what is wrong.
-    return len(files) if large else 1
 
 
 def prepare_each(

@@ -48,8 +48,11 @@ class Candidates:
     more: Callable[[], Sequence[Benchmark]] | None = None  # Downloads others, when those here may not be the best.
 
 
-def prepare_run(draft: Draft, candidates: Candidates, progress: Progress | None = None) -> Prepared:
-    run_id, records = evidence.identify(draft.model, draft.prompt, draft.records)
+def prepare_run(
+    draft: Draft, candidates: Candidates, progress: Progress | None = None, run_id: str | None = None
+) -> Prepared:
+    """With `run_id`, the records are a stored run's, and keep their id and their order."""
+    run_id, records = (run_id, draft.records) if run_id else evidence.identify(draft.model, draft.prompt, draft.records)
     placement, notes = _place(draft, records, candidates)
     scores, tally = score(run_id, records, placement, progress)
     if tally.copies_of_solution > placement.matched / 2 and tally.copies_of_solution > 2:
@@ -67,6 +70,7 @@ def prepare_run(draft: Draft, candidates: Candidates, progress: Progress | None 
         columns=draft.columns,
         benchmark=benchmark.name if benchmark else None,
         benchmark_hash=benchmark.hash if benchmark else None,
+        named_benchmark=candidates.wanted,
         coverage=placement.coverage,
         source=REGRADED if benchmark and not tally.taken_from_file else SELF_REPORTED,
         grader_version=GRADER_VERSION,
@@ -95,7 +99,7 @@ def prepare_run(draft: Draft, candidates: Candidates, progress: Progress | None 
         warnings=_warnings(records, placement, tally),
         next_step=_next_step(record, placement),
     )
-    table = evidence.to_table(draft.model, draft.prompt, records)
+    table = evidence.to_table(run_id, draft.model, draft.prompt, records)
     run = NewRun(record, disk.parquet_bytes(table, {"run_id": run_id}, disk.ROW_GROUP), disk.parquet_bytes(scores))
     return Prepared(run, report)
 

@@ -1,6 +1,7 @@
 """The controls that several pages have: the scope, and a choice of runs."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn
 
@@ -127,8 +128,12 @@ def sensible_pair(runs: pd.DataFrame, scope: Scope, first: str | None, second: s
     return better, worse
 
 
-def no_runs(scope: Scope, need: str = "This page needs a run with responses") -> NoReturn:
+def no_runs(
+    scope: Scope, need: str = "This page needs a run with responses", then: Callable[[], None] | None = None
+) -> NoReturn:
     st.info(f"{need} in this view. Published rows are figures only, with no items behind them.")
     elsewhere(scope, session.board().table(scope))
     url.link("submit", "Add your prediction files")
+    if then:
+        then()
     st.stop()

@@ -12,14 +12,16 @@ _WATCH_SECONDS = 2
 def around(page: st.Page) -> None:
     st.set_page_config(f"{page.title} · gsmboard", str(PACKAGE / "ui" / "icon.svg"), layout="wide")
     st.logo(str(PACKAGE / "ui" / "logo.svg"))
+    if (ticket := st.query_params.pop("resume", None)) is not None:
+        session.service().previews.take_over(ticket, session.token())
     url.restore_sticky(page.title)
     st.session_state["store_state"] = _store_state()
     session.board().catalog.every_run()  # So that the warnings are up to date.
     with st.container():
-        if warnings := session.board().warnings:
-            show.problem("Some stored files cannot be read. The rest of the board works.", *warnings, grave=False)
+        if warnings := session.service().warnings:
+            show.problem("Part of the store cannot be read. The rest of the board works.", *warnings, grave=False)
         if session.preview() and page.title != "Submit":
-            st.info("Your upload is shown as a preview, to you alone. Add or discard it on the Submit page.")
+            st.info("Your upload is shown as a preview, to you alone. Publish or discard it on the Submit page.")
         _watch_store()
     try:
         page.run()
@@ -28,7 +30,7 @@ def around(page: st.Page) -> None:
 
 
 def _store_state() -> object:
-    return session.board().catalog.store.changed_at()
+    return session.board().catalog.store.changed_at(), session.service().sync_problem
 
 
 @st.fragment(run_every=_WATCH_SECONDS)

@@ -12,8 +12,8 @@ from gsmboard.examples import example_file
 from gsmboard.formats import Upload
 from gsmboard.previews import Preview
 from gsmboard.scope import Scope
-from gsmboard.submission import Options, Report, commit, prepare
-from gsmboard.ui import controls, session, show, url
+from gsmboard.submission import Options, Report
+from gsmboard.ui import account, controls, session, show, url
 
 _AUTOMATIC = "Choose for me"
 
@@ -26,13 +26,16 @@ def upload_form() -> None:
         "Results JSONL, or a harness's output. Seeds and variants may be in separate files.",
         accept_multiple_files=True,
         key=f"upload {round_}",
+        max_upload_size=None if session.is_local() else max(service.policy.upload_bytes // 2**20, 1),
     )
     with st.expander("Name the model, choose the benchmark, or complete a run"), controls.bar():
         model = st.text_input("Model", placeholder="From the file", key=f"model {round_}", width=240)
         prompt = st.text_input("Prompt", placeholder="cot, pot, ltm, complex", key=f"prompt {round_}", width=200)
         names = [_AUTOMATIC, *dict.fromkeys([*BUILT_IN, *catalog.shelf.held()])]
         benchmark = st.selectbox("Benchmark", names, key=f"benchmark {round_}", width=200)
-        partial = {run.id: run for run in catalog.runs() if run.record.coverage != 1 or run.record.benchmark == "gsm8k"}
+        who = session.identity()
+        incomplete = (run for run in catalog.runs() if run.record.coverage != 1 or run.record.benchmark == "gsm8k")
+        partial = {run.id: run for run in incomplete if who and who.may_edit(run.record)}
         into = st.selectbox(
             "Complete the run",
             list(partial),
@@ -63,7 +66,8 @@ def upload_form() -> None:
         try:
             uploads = [Upload(file.name, file.getvalue()) for file in files]
             completed = partial[into] if into else None
-            prepared = prepare(uploads, catalog, options, completed, lambda done, total: _advance(bar, done, total))
+            visitor = None if session.is_local() else session.token()
+            prepared = service.prepare(uploads, options, completed, visitor, lambda *done: _advance(bar, *done))
             service.previews.put(session.token(), prepared)
         except GsmboardError as error:
             service.previews.drop(session.token())
@@ -110,20 +114,39 @@ def _place(found: Report, visitor: Scope) -> str:
 
 
 def decision(preview: Preview) -> None:
+    """Adding the preview to the board is a step of its own, which elsewhere than at home needs an identity."""
     service = session.service()
+    public = service.mirror is not None or not session.is_local()
+    if public:
+        kept = ", and in its dataset on the Hub, whose history keeps them even after a removal" * bool(service.mirror)
+        st.warning(
+            f"Publishing makes every question and response in these files public, with your name: on this board{kept}."
+        )
+    if service.policy.on_space and service.mirror is None:
+        st.warning("This Space has no results dataset, so what is added is lost when it restarts.")
+    who = account.sign_in("publish")
     with controls.bar():
-        add, discard = st.button("Add to the board", type="primary"), st.button("Discard")
-    if add:
+        add = st.button("Publish" if public else "Add to the board", type="primary", disabled=who is None)
+        discard = st.button("Discard")
+    if add and who is not None:
         try:
-            commit(preview.prepared(), service.board.catalog.store)
+            with st.spinner("Saving"):
+                service.publish(preview.prepared(), who)
+                _close(preview)  # Before the spinner ends, as a rerun may stop the script there.
         except GsmboardError as error:
-            show.problem("The run was not added. Your preview is kept.", str(error))
+            show.problem("That did not go through. Your preview is kept, so you can try again.", str(error))
             return
-        st.session_state["upload_outcome"] = preview.reports
-    if add or discard:
-        service.previews.drop(session.token())
-        st.session_state["upload_round"] += 1
-        st.rerun()
+    elif discard:
+        _close(None)
+    else:
+        return
+    st.rerun()
+
+
+def _close(added: Preview | None) -> None:
+    session.service().previews.drop(session.token())
+    st.session_state["upload_round"] += 1
+    st.session_state["upload_outcome"] = added.reports if added else []
 
 
 def outcome() -> None:
@@ -133,7 +156,8 @@ def outcome() -> None:
         st.session_state.pop("upload_outcome", None)
     elif reports:
         unchanged = all(found.status == "unchanged" for found in reports)
-        st.success("This was already on the board." if unchanged else "Added to the board.")
+        done = "Published." if session.service().mirror else "Added to the board."
+        st.success("This was already on the board." if unchanged else done)
         st.text("\n".join(f"{found.model}: run {found.run_id}" for found in reports))
         url.link("leaderboard", "See the leaderboard", benchmark=controls.benchmark_choice(reports[0].benchmark))
 

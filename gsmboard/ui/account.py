@@ -1,0 +1,88 @@
+"""Signing in, and what a run's submitter or an owner can do with it."""
+
+import streamlit as st
+
+from gsmboard import curation, wording
+from gsmboard.access import LOCAL, TOKEN_HOLDER, Identity
+from gsmboard.catalog import Run
+from gsmboard.errors import GsmboardError
+from gsmboard.store import KINDS
+from gsmboard.ui import controls, session, show
+
+
+def sign_in(purpose: str) -> Identity | None:
+    """Who the visitor is. One who is nobody yet is offered the ways to sign in that this board has."""
+    service, who = session.service(), session.identity()
+    policy = service.policy
+    if who is LOCAL:
+        return who
+    if who is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"Signed in as {who.name}{' (an owner)' * (who.owner and who is not TOKEN_HOLDER)}.")
+            if st.button("Sign out", type="tertiary"):
+                st.rerun() if st.session_state.pop("token_holder", None) else st.logout()
+        return who
+    if not policy.takes_submissions:
+        st.info("Publishing is off on this board: its owner has set up neither sign-in nor a token. Previews work.")
+        return None
+    with controls.bar():
+        if policy.oauth and session.is_framed() and policy.url:
+            # Sign-in does not reach into a Space's frame, and neither does the frame's cookie reach out.
+            ticket = service.previews.ticket(session.token())
+            st.link_button(f"Open the board in its own tab to {purpose}", f"{policy.url}/submit?resume={ticket}")
+        elif policy.oauth and st.button(f"Sign in with Hugging Face to {purpose}"):
+            st.login()
+        if policy.owner_token and (typed := st.text_input("Owner's token", type="password", width=260)):
+            if holder := policy.by_token(typed):
+                st.session_state["token_holder"] = holder
+                st.rerun()
+            st.error("That is not the owner's token.")
+    return None
+
+
+def manage(run: Run | None) -> None:
+    """Labels, the verified mark and removal for this run, and undoing the visitor's removals."""
+    st.header("Manage")
+    if (who := sign_in("manage your runs")) is None:
+        return
+    if run is not None and not run.preview:
+        if who.may_edit(run.record):
+            _editor(run, who)
+        else:
+            st.caption("Only this run's submitter or an owner can label or remove it.")
+    every_run = session.board().catalog.every_run().values()
+    for removed in (found for found in every_run if found.record.removed and who.may_edit(found.record)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"Removed: {removed.name} ({removed.id})")
+            if st.button("Undo", key=f"undo {removed.id}"):
+                _apply(removed, who, removed=False)
+
+
+def _editor(run: Run, who: Identity) -> None:
+    record = run.record
+    with st.form(f"labels {run.id}"):
+        with controls.bar():
+            size = wording.size(record.parameters) if record.parameters else None
+            fields = {"label": record.label, "family": record.family, "base_model": record.base_model}
+            texts = {
+                name: st.text_input(wording.title(name), "" if value is None else str(value), width=170) or ""
+                for name, value in (fields | {"parameters": size, "step": record.step}).items()
+            }
+            kinds = ["", *KINDS]
+            texts["kind"] = st.selectbox("Kind", kinds, kinds.index(record.kind or ""), width=150)
+        marks = {"verified": st.checkbox("Verified", record.verified)} if who.owner else {}
+        if st.form_submit_button("Save"):
+            if texts["parameters"] == size:
+                del texts["parameters"]  # As shown, it is rounded.
+            _apply(run, who, **curation.parse_labels(texts), **marks)
+    if st.button("Remove this run", help="It leaves the board, and you can undo that here. Its files are kept."):
+        _apply(run, who, removed=True)
+
+
+def _apply(run: Run, who: Identity, **changes: object) -> None:
+    try:
+        session.service().edit(run, who, **changes)
+    except GsmboardError as error:
+        show.problem("Nothing was changed.", str(error))
+    else:
+        st.rerun()

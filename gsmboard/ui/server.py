@@ -1,0 +1,102 @@
+"""What the server adds around Streamlit: the API, sign-in, a visitor's cookie, and restoring the board at start."""
+
+import secrets
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gsmboard import api
+from gsmboard.access import HourlyLimit, Policy
+from gsmboard.errors import GsmboardError
+from gsmboard.service import current_service
+
+VISITOR_COOKIE, FRAMED_COOKIE = "gsmboard_visitor", "gsmboard_framed"
+_RESTORE_SECONDS = 20  # After this, the board opens and says that it is still being restored.
+_FULL_UPLOADS_AN_HOUR = 30  # Streamlit keeps uploads in memory while their visitors stay.
+_FORM_BYTES = 4096
+
+
+def listening_on() -> str | None:
+    address: str | None = st.get_option("server.address")
+    return address
+
+
+def options() -> dict[str, Any]:
+    """The arguments of st.App."""
+    try:
+        policy = Policy.from_environment()
+    except GsmboardError as error:
+        raise SystemExit(f"Error: {error}") from None
+    return {
+        "routes": api.routes(listening_on),
+        "middleware": [Middleware(_Doorman, policy)],
+        "secrets": policy.sign_in_secrets(st.get_option("server.port")),
+        "lifespan": _lifespan,
+    }
+
+
+@asynccontextmanager
+async def _lifespan(_app: st.App) -> AsyncIterator[None]:
+    restored, stop = threading.Event(), threading.Event()
+    worker = threading.Thread(target=current_service().keep_up, args=(restored, stop), daemon=True)
+    worker.start()
+    await run_in_threadpool(restored.wait, _RESTORE_SECONDS)
+    yield
+    stop.set()
+    await run_in_threadpool(worker.join, 5)
+
+
+class _Doorman:
+    """Holds strangers' uploads to the limit, and gives each browser a token that outlives signing in."""
+
+    def __init__(self, app: ASGIApp, policy: Policy) -> None:
+        self._app, self._policy = app, policy
+        most = _FULL_UPLOADS_AN_HOUR * policy.upload_bytes
+        self._bytes = HourlyLimit("uploaded bytes", most / 3, most)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request = Request(scope)
+        if request.method == "PUT" and "/_stcore/upload_file/" in scope["path"]:
+            try:
+                self._check_upload(request)
+            except GsmboardError as error:
+                return await api.error_response(request, error)(scope, receive, send)
+
+        async def with_cookies(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if headers.get("content-type", "").startswith("text/html") or "text/html" in request.headers.get(
+                    "accept", ""
+                ):
+                    for cookie in self._cookies(request):
+                        headers.append("set-cookie", cookie)
+            await send(message)
+
+        return await self._app(scope, receive, with_cookies)
+
+    def _check_upload(self, request: Request) -> None:
+        if self._policy.is_local(listening_on(), request.client.host if request.client else None, request.headers):
+            return
+        length = request.headers.get("content-length", "")
+        if not length.isdecimal() or int(length) > self._policy.upload_bytes + _FORM_BYTES:
+            raise current_service().too_large()
+        self._bytes.use(request.cookies.get(VISITOR_COOKIE), int(length))
+
+    def _cookies(self, request: Request) -> list[str]:
+        # A Space shows the board in a frame, where only a partitioned cookie is kept.
+        secure = (self._policy.url or "").startswith("https://")
+        flags = f"Path=/; HttpOnly; {'Secure; SameSite=None; Partitioned' if secure else 'SameSite=Lax'}"
+        cookies = [f"{FRAMED_COOKIE}={int(request.headers.get('sec-fetch-dest') == 'iframe')}; {flags}"]
+        if VISITOR_COOKIE not in request.cookies:
+            cookies.append(f"{VISITOR_COOKIE}={secrets.token_urlsafe(32)}; {flags}")
+        return cookies
