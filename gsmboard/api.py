@@ -20,6 +20,7 @@ from gsmboard.catalog import UnknownRunError
 from gsmboard.disk import UnreadableFileError
 from gsmboard.errors import GsmboardError, InputError
 from gsmboard.formats import Upload
+from gsmboard.formats.limits import LimitError
 from gsmboard.hub import HubError
 from gsmboard.scope import Scope
 from gsmboard.service import Service, current_service
@@ -31,6 +32,7 @@ _STATUSES = {
     access.ForbiddenError: 403,
     UnknownRunError: 404,
     access.TooLargeError: 413,
+    LimitError: 413,
     access.TooOftenError: 429,
     UnreadableFileError: 500,
     HubError: 503,

@@ -1,7 +1,6 @@
 """The board's frames."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,6 +13,7 @@ import pyarrow as pa
 
 from gsmboard.board import comparison, items, suspects, table
 from gsmboard.board.engine import Cursor, Engine, fill
+from gsmboard.board.memo import Memo
 from gsmboard.board.selection import Selection, published_rows, select
 from gsmboard.board.summaries import Summaries
 from gsmboard.catalog import Catalog, Run
@@ -22,7 +22,7 @@ from gsmboard.scope import Scope
 
 LEVELS = ("perturbation", "perspective")
 EVERYTHING = Scope()
-_FRAMES_KEPT = 64
+_FRAMES_KEPT = 48
 
 
 class Board:
@@ -32,8 +32,7 @@ class Board:
         self.catalog = Catalog(home)
         self._engine = Engine()
         self._summaries = Summaries(self.catalog, self._engine)
-        self._frames: OrderedDict[Hashable, pd.DataFrame] = OrderedDict()
-        self._lock = threading.Lock()
+        self._frames: Memo[pd.DataFrame] = Memo(_FRAMES_KEPT)
 
     @property
     def warnings(self) -> list[str]:
@@ -134,16 +133,7 @@ class Board:
 
     def remembered(self, key: Hashable, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """A frame that is made once for its key. A Run stands for one state of its files, so it belongs in the key."""
-        with self._lock:
-            frame = self._frames.pop(key, None)
-            if frame is not None:
-                self._frames[key] = frame
-        if frame is None:
-            frame = make()
-            with self._lock:
-                self._frames[key] = frame
-                while len(self._frames) > _FRAMES_KEPT:
-                    self._frames.popitem(last=False)
+        frame = self._frames.update(key, lambda known: make() if known is None else known)
         return frame.copy(deep=False)  # pandas copies on write.
 
     def _table(self, selection: Selection, scope: Scope, by: str | None, track: str | None) -> pd.DataFrame:

@@ -2,11 +2,8 @@
 
 import hashlib
 import os
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
-from weakref import WeakValueDictionary
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +11,7 @@ import pyarrow.compute as pc
 from gsmboard import disk
 from gsmboard.benchmarks import Benchmark
 from gsmboard.board.engine import SQL, Engine, materialise
+from gsmboard.board.memo import Memo
 from gsmboard.catalog import Catalog, Run
 from gsmboard.scope import Scope
 
@@ -37,10 +35,7 @@ _QUERY = """
 class Summaries:
     def __init__(self, catalog: Catalog, engine: Engine) -> None:
         self._catalog, self._engine = catalog, engine
-        self._tables: OrderedDict[str, pa.Table] = OrderedDict()
-        self._lock = threading.Lock()
-        # One view being worked out must not hold up the visitors of another.
-        self._view_locks: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._tables: Memo[pa.Table] = Memo(_KEPT_IN_MEMORY)
 
     def of(
         self, runs: Sequence[Run], scope: Scope, level: str, within: Benchmark | None = None
@@ -48,27 +43,26 @@ class Summaries:
         """The runs' metrics at one level, perhaps on a smaller benchmark's items; and the runs that have no scores."""
         view = (scope.grader, scope.decoding, scope.critical_thinking, scope.excluded_items, within and within.hash)
         name = f"{_VIEWS_HASH}-{level}-{hashlib.sha256(repr(view).encode()).hexdigest()[:16]}"
-        with self._lock:
-            view_lock = self._view_locks.setdefault(name, threading.Semaphore())
-        with view_lock:
-            table = self._tables.get(name) or self._from_disk(name) or self._worked_out([], scope, level, within)
+        unscored: set[str] = set()
+
+        def completed(table: pa.Table | None) -> pa.Table:
+            if table is None and (table := self._from_disk(name)) is None:
+                table = self._worked_out([], scope, level, within)
             known = set(table["state"].to_pylist())
             missing = [run for run in runs if _state(run) not in known]
-            scored = [run for run in missing if self._catalog.scores(run)]
-            if scored:
-                batches = (scored[start : start + _BATCH] for start in range(0, len(scored), _BATCH))
-                fresh = [self._worked_out(batch, scope, level, within) for batch in batches]
-                current = self._catalog.every_run(scope.previews).values()
-                table = _only(pa.concat_tables([table, *fresh]), [*current, *runs]).combine_chunks()
-                if not scope.excluded_items and not all(run.preview for run in scored):
-                    self._to_disk(name, _only(table, [run for run in current if not run.preview]))
-            with self._lock:
-                self._tables[name] = table
-                self._tables.move_to_end(name)
-                while len(self._tables) > _KEPT_IN_MEMORY:
-                    self._tables.popitem(last=False)
-        rows = _only(table, runs).filter(pc.field("items").is_valid()).drop_columns("state")
-        return rows, {run.id for run in missing} - {run.id for run in scored}
+            unscored.update(run.id for run in missing if self._catalog.scores(run) is None)
+            if not (scored := [run for run in missing if run.id not in unscored]):
+                return table
+            batches = (scored[start : start + _BATCH] for start in range(0, len(scored), _BATCH))
+            fresh = [self._worked_out(batch, scope, level, within) for batch in batches]
+            current = self._catalog.every_run(scope.previews).values()
+            table = _only(pa.concat_tables([table, *fresh]), [*current, *runs]).combine_chunks()
+            if not scope.excluded_items and not all(run.preview for run in scored):
+                self._to_disk(name, _only(table, [run for run in current if not run.preview]))
+            return table
+
+        table = self._tables.update(name, completed)
+        return _only(table, runs).filter(pc.field("items").is_valid()).drop_columns("state"), unscored
 
     def _worked_out(self, runs: Sequence[Run], scope: Scope, level: str, within: Benchmark | None) -> pa.Table:
         files = [run.store.scores_path(run.record) for run in runs]

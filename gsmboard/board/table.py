@@ -46,6 +46,8 @@ def floats(column: pd.Series | pd.DataFrame) -> stats.Floats:
 
 def finished(rows: pd.DataFrame, by: str | None, by_seed: dict[str, tuple[Any, Any]]) -> pd.DataFrame:
     rows = rows.assign(**_intervals(rows), rank_best=None, rank_worst=None, rank_group=None)
+    # Sums in parallel differ in their last bits, and every visitor should get the same numbers.
+    rows = rows.round(dict.fromkeys(rows.select_dtypes(float), 12) | dict.fromkeys((*CATEGORIES, "characters"), 8))
     for name in ("verified", "preview"):
         rows[name] = rows[name].astype("boolean").fillna(False).astype(bool)
     if by is None:

@@ -48,11 +48,12 @@ class Server:
         self.url, self.home, self.log = f"http://127.0.0.1:{self.port}", home, home.parent / f"{self.port}.log"
         self.command = [sys.executable, "-m", "gsmboard", "serve", "--host", host, "--port", str(self.port)]
         self.environment = {"PYTHONPATH": str(site), "GSMBOARD_HOME": str(home), "HF_HUB_OFFLINE": "1", **environment}
+        self.options = {"cwd": home.parent}
 
     def start(self):
         with self.log.open("a") as log:
             environment = os.environ | self.environment
-            self.process = subprocess.Popen(self.command, cwd=self.home.parent, env=environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(self.command, env=environment, stdout=log, stderr=log, **self.options)
         deadline = time.monotonic() + 120
         while self.process.poll() is None and time.monotonic() < deadline:
             try:

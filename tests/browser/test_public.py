@@ -1,0 +1,78 @@
+"""A board that strangers can reach."""
+
+import httpx
+from playwright.sync_api import expect
+
+from gsmboard.catalog import Catalog
+from tests.browser.openid_stand_in import Provider
+from tests.made_up import add_benchmark, mostly, write_run
+
+
+def sign_in(visitor, user):
+    visitor.page.get_by_role("button", name="Sign in with Hugging Face").click()
+    visitor.page.get_by_role("link", name=user, exact=True).click()
+    return visitor.sees("Which models still solve").settled()
+
+
+def test_strangers_preview_privately_sign_in_to_publish_and_keep_to_their_own_runs(
+    new_server, visit, hub, home, tmp_path
+):
+    add_benchmark(home, name="gsm-plus-mini")
+    dataset, file = hub.dataset("keeper/results"), write_run(tmp_path / "adas-model.jsonl", right=mostly(0.8))
+    space = {"SPACE_ID": "keeper/board", "GSMBOARD_DATASET": "keeper/results", "HF_TOKEN": "hf_space"}
+    with Provider() as provider:
+        server = new_server(home, **space, **hub.environment, **provider.environment, GSMBOARD_MAX_UPLOAD_MB="1")
+        server.environment["SPACE_HOST"] = f"127.0.0.1:{server.port}"
+        with server.running():
+            ada = visit(server, "submit").upload(file).sees("48 pairs", "question and response in these files public")
+            expect(ada.page.get_by_role("button", name="Publish", exact=True)).to_be_disabled()
+            sign_in(ada, "ada").sees("adas-model (preview)")
+
+            bo = visit(server, ada.go("Questions").sees("Responses of adas-model").page.url).sees("needs a run")
+            sign_in(bo.open("runs"), "bo").lacks("adas-model")
+            assert "adas-model" not in httpx.get(f"{server.url}/api/v1/leaderboard").text
+
+            hub.faults += [("/commit/", 500)] * 4
+            ada.go("Submit").click("Publish").sees("Your preview is kept", "HTTP 500").lacks("Published.")
+            assert (dataset.commits, Catalog().runs()) == ([], [])
+            ada.click("Publish").sees("Published.")
+            assert len(dataset.commits) == 1
+
+            bo.go("Runs").sees("by ada", "Only this run's submitter or an owner").lacks("Remove this run")
+            ada.go("Runs").sees("Remove this run").lacks("Verified").click("Remove this run").sees(
+                "Removed: adas-model"
+            )
+            bo.sees("needs a run").lacks("Undo")
+            ada.click("Undo").sees("Remove this run")
+
+            keeper = sign_in(visit(server, "runs"), "keeper").go("Runs")
+            keeper.page.get_by_text("Verified", exact=True).click()
+            keeper.click("Save").sees("verified by an owner")
+            too_large = httpx.put(f"{server.url}/_stcore/upload_file/a/b", content=b"x" * 1_200_000)
+            assert too_large.status_code == 413
+        provider.shutdown()
+    assert len(dataset.commits) == 4
+    assert not any(secret in server.log.read_text() for secret in ("hf_space", "shh"))
+
+
+def test_a_framed_preview_moves_to_its_own_tab_and_damage_is_named_on_the_page(new_server, visit, home, tmp_path):
+    add_benchmark(home, name="gsm-plus-mini")
+    (home / "records").mkdir()
+    (home / "records" / "abc.json").write_text("{")
+    with Provider() as provider:
+        server = new_server(home, **provider.environment, GSMBOARD_OWNER_TOKEN="the-owners-token")
+        server.environment["SPACE_HOST"] = f"127.0.0.1:{server.port}"
+        with server.running():
+            outer = visit(server).sees("abc.json is damaged").page
+            outer.goto(f"{server.url}/_stcore/health")
+            outer.set_content(f'<iframe src="{server.url}/submit" width="1300" height="2000"></iframe>')
+            frame = outer.frame_locator("iframe")
+            frame.locator("input[type=file]").set_input_files(write_run(tmp_path / "framed.jsonl"))
+            link = frame.get_by_role("link", name="Open the board in its own tab").get_attribute("href")
+
+            tab = visit(server, link).sees("framed", "48 pairs", "lost when it restarts")
+            assert "resume" not in tab.page.url
+            tab.type("Owner's token", "a guess").sees("not the owner's token")
+            tab.type("Owner's token", "the-owners-token").click("Publish").sees("Added to the board")
+        provider.shutdown()
+    assert "abc.json is damaged" in server.log.read_text()
