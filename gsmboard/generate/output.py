@@ -1,0 +1,26 @@
+"""Writing generated rows as they come."""
+
+import gzip
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from gsmboard.disk import write_atomically
+
+
+def json_lines(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    return (f"{json.dumps(row)}\n".encode() for row in rows)
+
+
+def save(chunks: Iterable[bytes], path: Path) -> None:
+    """Gzipped if the name ends in .gz, with no name or time inside, so that equal rows give equal files."""
+
+    def write(file: BinaryIO) -> None:
+        if path.suffix.lower() != ".gz":
+            file.writelines(chunks)
+            return
+        with gzip.GzipFile(filename="", mode="wb", fileobj=file, mtime=0) as zipped:
+            zipped.writelines(chunks)
+
+    write_atomically(path, write)

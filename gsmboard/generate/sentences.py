@@ -1,0 +1,108 @@
+"""Telling a story's events, in the usual words or in others."""
+
+from collections.abc import Sequence
+
+from gsmboard.generate.arithmetic import decimal_text
+from gsmboard.generate.vocabulary import Entity, Holder
+from gsmboard.generate.wording import capitalised
+from gsmboard.generate.world import ASIDES, OPENINGS, Cell, Event
+
+# Each kind of event in the usual words, and reworded.
+_TEMPLATES = {
+    "have": ("{who} {also}has {amount}", "{who} {also}started out with {amount}"),
+    "have_packs": (
+        "{who} {also}has {times} {packs} with {amount} in each {pack}",
+        "{who} {also}started out with {amount} per {pack} in {times} {packs}",
+    ),
+    "gain": ("{who} {verb} {more}{tail}", "{who} {retold} another {amount}{tail}"),
+    "gain_packs": (
+        "{who} {verb} {times} {packs} with {amount} in each {pack}",
+        "{who} {retold} {stuff} by the {pack}, taking {times} {packs} of {amount} apiece",
+    ),
+    "make": ("{who} {verb} {more}", "{who} {retold} an extra {amount}"),
+    "make_daily": (
+        "{who} {verb} {amount} a day for {times} days",
+        "on each of {times} days, {who} {retold} {amount}",
+    ),
+    "lose": ("{who} {verb} {amount}{tail}", "{who} {retold} {amount}{tail}"),
+    "destroy": ("{who} {verb} {amount}{tail}", "{who} {retold} {amount}{tail}"),
+    "give": ("{who} gives {amount} to {receiver}", "{receiver} received {amount} from {giver}"),
+    "get": ("{receiver} gets {amount} from {giver}", "{who} handed {amount} over to {receiver}"),
+    "split": (
+        "{who} divides all {its} {stuff} into {times} equal shares, keeps one share and sends the rest to a charity",
+        "{who} kept just one of {times} equal portions of all {its} {stuff}, and a charity got the remainder",
+    ),
+    "outsider_has": ("{giver}, who lives in another town, has {amount}",) * 2,
+    "outsider_buys": ("in another town, {giver} buys {amount}",) * 2,
+    "other_thing": ("{who} also has {times} {attribute}",) * 2,
+}
+_PLACE_OPENING_REWORDED = "at the start, there were {amount} at {giver}"
+_CONNECTIVES = (("", "then ", "later, ", "after that, ", "next, ", "then "), ("later on, ", "afterwards, ", "next, "))
+
+
+def tell(entity: Entity, events: Sequence[Event], reworded: bool = False) -> str:
+    sentences: list[str] = []
+    changed: list[Cell] = []
+    opened: list[Holder] = []
+    changes = 0
+    topic = None  # Whom a pronoun would mean: the last sentence's subject, if it named nobody else.
+    for event in events:
+        words = _words(entity, event, (event.holder, event.attribute) in changed)
+        if event.joined:
+            sentences[-1] += f" and {words['amount']}"
+            continue
+        template = _TEMPLATES[event.kind][reworded]
+        if reworded and event.kind == "have" and event.holder.is_place and event.holder not in opened:
+            template = _PLACE_OPENING_REWORDED
+        who = event.holder.pronoun if event.holder == topic else event.holder.name
+        sentence = template.format(who=who, also="also " if event.holder in opened else "", **words)
+        if event.kind in OPENINGS:
+            opened.append(event.holder)
+        elif event.kind not in ASIDES:
+            connectives = _CONNECTIVES[reworded]
+            sentence = connectives[changes % len(connectives)] + sentence
+            changes += 1
+            changed += event.cells
+        sentences.append(sentence)
+        topic = None if event.receiver or event.holder.is_place else event.holder
+    return " ".join(f"{capitalised(sentence)}." for sentence in sentences)
+
+
+def _words(entity: Entity, event: Event, has_changed: bool) -> dict[str, str]:
+    first, last = event.numbers[0], event.numbers[-1]
+    amount = more = _amount(entity, event, has_changed)
+    if last.form in ("whole", "decimal", "hidden"):
+        more = amount.replace(" ", " more ", 1)
+    return {
+        "amount": amount,
+        "more": more,
+        "times": "several" if first.form == "hidden" else str(first.value),
+        "giver": event.holder.name,
+        "its": event.holder.possessive,
+        "receiver": event.receiver.name if event.receiver else "",
+        "verb": event.verb.present,
+        "retold": event.verb.retold,
+        "tail": event.verb.tail,
+        "attribute": event.attribute,
+        "stuff": entity.stuff(event.attribute),
+        "pack": entity.pack,
+        "packs": entity.packs,
+    }
+
+
+def _amount(entity: Entity, event: Event, has_changed: bool) -> str:
+    value, form = event.numbers[-1]
+    stuff = entity.stuff(event.attribute)
+    if form == "hidden":
+        return f"some {stuff}"
+    if form == "fraction":
+        return f"{value} of a {entity.unit} of {stuff}"
+    if form == "dozens":
+        return f"{decimal_text(value)} dozen {stuff}"
+    if form == "part":
+        # After a change, "of her apples" could also mean of those that she began with.
+        owner = event.holder.pronoun if event.kind != "get" else event.holder.name
+        if has_changed or event.kind == "get":
+            return f"{value} of the {stuff} that {owner} now has"
+        return f"{value} of {event.holder.possessive} {stuff}"
+    return f"{decimal_text(value)} {entity.counted(event.attribute)}"
