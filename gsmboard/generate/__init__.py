@@ -1,1 +1,1 @@
-"""Fresh problems from templates, after Geva et al. 2020 (arXiv:2004.04487). A random seed always gives the same rows."""
+"""Fresh problems from templates, after Geva et al. 2020 (arXiv:2004.04487)."""

@@ -14,7 +14,7 @@ class _Template(NamedTuple):
 
 _HOLDING = _Template(
     "how many {things} does {who} have now?",
-    "what number of {things} did {who} end up with?",
+    "what is the number of {things} that {who} ended up with?",
     "in the end, {who} has {answer} {things}.",
 )
 _EXTREME = _Template(
@@ -34,22 +34,22 @@ _BETWEEN_ATTRIBUTES = _Template(
 )
 TEMPLATES = {
     "person_has": _HOLDING,
-    "place_has": _HOLDING._replace(reworded="what number of {things} ended up at {who}?"),
+    "place_has": _HOLDING._replace(reworded="how many {things} ended up at {who}?"),
     "more_of": _BETWEEN_ATTRIBUTES,
     "fewer_of": _BETWEEN_ATTRIBUTES,
     "except": _Template(
         "not counting the {stuff}, how many {all_things} does {who} have now?",
-        "what number of {all_things} did {who} end up with, apart from the {stuff}?",
+        "how many {all_things} did {who} end up with, apart from the {stuff}?",
         "in the end, not counting the {stuff}, {who} has {answer} {all_things}.",
     ),
     "in_all": _Template(
         "how many {things} does {who} have in all now?",
-        "what total number of {things} did {who} end up with?",
+        "what is the total number of {things} that {who} ended up with?",
         "in the end, {who} has {answer} {things} in all.",
     ),
     "together": _Template(
         "how many {things} do {everyone} have together now?",
-        "what combined number of {things} did {everyone} end up with?",
+        "if {everyone} pooled the {stuff} that they ended up with, how many {things} would there be?",
         "in the end, {everyone} have {answer} {things} together.",
     ),
     "more_than": _BETWEEN_HOLDERS,
@@ -57,12 +57,12 @@ TEMPLATES = {
     "most": _EXTREME,
     "least": _EXTREME,
     "share": _Template(
-        "if {who} now gives all {its} {stuff} to {number} children in equal shares, "
-        "how many {things} does each child get?",
-        "in the end, {number} children split all of {who}'s {stuff} evenly among themselves. "
-        "What number of {things} went to each child?",
-        "in the end, {who} gives all {its} {stuff} to {number} children in equal shares, "
-        "and each child gets {answer} {things}.",
+        "if {who} now gives all {its} {stuff} to {number} families in equal shares, "
+        "how many {things} does each family get?",
+        "in the end, {number} families split all of {who}'s {stuff} evenly among themselves. "
+        "How many {things} went to each family?",
+        "in the end, {who} gives all {its} {stuff} to {number} families in equal shares, "
+        "and each family gets {answer} {things}.",
     ),
     "worth": _Template(
         "at ${number} {each}, what is the value in dollars of all the {stuff} that {who} has now?",

@@ -40,6 +40,8 @@ def draw_story(dice: Dice, difficulty: Difficulty, kind: str) -> tuple[Story, So
     solution = solve(story)
     if solution is None or not solution.answer.operands or not _needs_every_sentence(story, solution):
         return None
+    if any(number.value == solution.answer.value for event in events for number in event.numbers):
+        return None  # Copying a number from the story must not score.
     fewest, most = difficulty.steps
     return (story, solution) if fewest <= len(solution.lines()) <= most else None
 
@@ -79,8 +81,8 @@ def draw_simple_change(dice: Dice, difficulty: Difficulty, entity: Entity, cell:
     else:
         everyday = [("gain", list(GAINS)), ("lose", list(LOSSES))]
         kind, verbs = dice.pick([*everyday, *everyday, ("make", [entity.make]), ("destroy", [entity.destroy])])
-    if entity.unit:  # Nobody mislays litres of juice.
-        verbs = [verb for verb in verbs if verb.base != "lose"]
+    if entity.unit:  # Nobody finds or loses litres of juice.
+        verbs = [verb for verb in verbs if verb.base not in ("find", "lose")]
     return Event(kind, *cell, _numbers(dice, difficulty.change), dice.pick(verbs))
 
 

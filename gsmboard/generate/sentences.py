@@ -12,7 +12,7 @@ _TEMPLATES = {
     "have": ("{who} {also}has {amount}", "{who} {also}started out with {amount}"),
     "have_packs": (
         "{who} {also}has {times} {packs} with {amount} in each {pack}",
-        "{who} {also}started out with {amount} per {pack} in {times} {packs}",
+        "{who} {also}started out with {times} {packs}, each holding {amount}",
     ),
     "gain": ("{who} {verb} {more}{tail}", "{who} {retold} another {amount}{tail}"),
     "gain_packs": (
@@ -22,7 +22,7 @@ _TEMPLATES = {
     "make": ("{who} {verb} {more}", "{who} {retold} an extra {amount}"),
     "make_daily": (
         "{who} {verb} {amount} a day for {times} days",
-        "on each of {times} days, {who} {retold} {amount}",
+        "{who} {retold} {amount} on each of {times} days",
     ),
     "lose": ("{who} {verb} {amount}{tail}", "{who} {retold} {amount}{tail}"),
     "destroy": ("{who} {verb} {amount}{tail}", "{who} {retold} {amount}{tail}"),
@@ -37,13 +37,17 @@ _TEMPLATES = {
     "other_thing": ("{who} also has {times} {attribute}",) * 2,
 }
 _PLACE_OPENING_REWORDED = "at the start, there were {amount} at {giver}"
-_CONNECTIVES = (("", "then ", "later, ", "after that, ", "next, ", "then "), ("later on, ", "afterwards, ", "next, "))
+_CONNECTIVES = (
+    ("", "then ", "later, ", "after that, ", "next, ", "then "),
+    ("later on, ", "afterwards, ", "next, ", "after that, ", "then "),
+)
 
 
 def tell(entity: Entity, events: Sequence[Event], reworded: bool = False) -> str:
     sentences: list[str] = []
     changed: list[Cell] = []
     opened: list[Holder] = []
+    named: list[Holder] = []
     changes = 0
     topic = None  # Whom a pronoun would mean: the last sentence's subject, if it named nobody else.
     for event in events:
@@ -51,12 +55,16 @@ def tell(entity: Entity, events: Sequence[Event], reworded: bool = False) -> str
         if event.joined:
             sentences[-1] += f" and {words['amount']}"
             continue
-        template = _TEMPLATES[event.kind][reworded]
+        # "Gets half of her apples from Ann" would not say whose apples.
+        template = _TEMPLATES["give" if event.receiver and event.numbers[-1].form == "part" else event.kind][reworded]
         if reworded and event.kind == "have" and event.holder.is_place and event.holder not in opened:
             template = _PLACE_OPENING_REWORDED
-        who = event.holder.pronoun if event.holder == topic else event.holder.name
-        sentence = template.format(who=who, also="also " if event.holder in opened else "", **words)
+        alike = {holder for holder in named if holder.pronoun == event.holder.pronoun}
+        who = event.holder.pronoun if event.holder == topic and len(alike) == 1 else event.holder.name
+        earlier = opened.count(event.holder)
+        sentence = template.format(who=who, also="also " if earlier == 1 else "", **words)
         if event.kind in OPENINGS:
+            sentence = f"in addition, {sentence}" if earlier > 1 else sentence
             opened.append(event.holder)
         elif event.kind not in ASIDES:
             connectives = _CONNECTIVES[reworded]
@@ -64,7 +72,8 @@ def tell(entity: Entity, events: Sequence[Event], reworded: bool = False) -> str
             changes += 1
             changed += event.cells
         sentences.append(sentence)
-        topic = None if event.receiver or event.holder.is_place else event.holder
+        named.append(event.holder)
+        topic = None if event.receiver or template == _PLACE_OPENING_REWORDED else event.holder
     return " ".join(f"{capitalised(sentence)}." for sentence in sentences)
 
 
@@ -101,8 +110,5 @@ def _amount(entity: Entity, event: Event, has_changed: bool) -> str:
         return f"{decimal_text(value)} dozen {stuff}"
     if form == "part":
         # After a change, "of her apples" could also mean of those that she began with.
-        owner = event.holder.pronoun if event.kind != "get" else event.holder.name
-        if has_changed or event.kind == "get":
-            return f"{value} of the {stuff} that {owner} now has"
-        return f"{value} of {event.holder.possessive} {stuff}"
+        return f"{value} of {event.holder.possessive} {'current stock of ' if has_changed else ''}{stuff}"
     return f"{decimal_text(value)} {entity.counted(event.attribute)}"

@@ -10,6 +10,7 @@ from gsmboard.generate.wording import capitalised, listed
 from gsmboard.generate.world import ASIDES, EXTREMES, INFLOWS, OPENINGS, Cell, Event, Story
 
 Stocks = dict[Cell, Term]
+_DOZEN = Term(Fraction(12))
 
 
 class Solution(NamedTuple):
@@ -33,6 +34,7 @@ def solve(story: Story) -> Solution | None:
 def play(entity: Entity, events: Sequence[Event]) -> Stocks | None:
     """Every stock at the end, or None if one runs out or a counted thing is cut up."""
     stocks: Stocks = {}
+    in_parts = _is_in_parts(events)
     for position, event in enumerate(events):
         if event.kind in ASIDES:
             continue
@@ -51,7 +53,7 @@ def play(entity: Entity, events: Sequence[Event]) -> Stocks | None:
         else:
             sign, what = ("+", "more") if event.kind in INFLOWS else ("-", "some")
             stocks[cell] = step(f"{after} {event.verb.gerund} {what}{event.verb.tail}", sign, stocks[cell], amount)
-        if not all(_is_sensible(entity, term) for term in (amount, *(stocks[cell] for cell in event.cells))):
+        if not all(_is_sensible(term, in_parts) for term in (amount, *(stocks[cell] for cell in event.cells))):
             return None
     return stocks
 
@@ -76,12 +78,12 @@ def answer(story: Story, stocks: Stocks) -> Solution | None:
     elif kind in ("fewer_than", "fewer_of"):
         result = step("The difference", "-", *reversed(counts))
     elif kind == "share":
-        result = step(f"{things} for each child", "/", counts[0], Term(Fraction(question.number)))
+        result = step(f"{things} for each family", "/", counts[0], Term(Fraction(question.number)))
     elif kind == "worth":
         result = step("The worth in dollars", "*", counts[0], Term(Fraction(question.number)))
     else:
         (result,) = counts
-    return Solution(result) if _is_sensible(entity, result) else None
+    return Solution(result) if _is_sensible(result, _is_in_parts(story.events)) else None
 
 
 def holding(entity: Entity, stocks: Stocks, holder: Holder, attribute: str) -> Term:
@@ -94,7 +96,7 @@ def _extreme(kind: str, counts: list[Term]) -> Solution | None:
     best, *rivals = sorted(counts, key=lambda term: term.value, reverse=kind == "most")
     if best.value == rivals[0].value:
         return None
-    word = {"most": "large", "least": "small"}[kind].removesuffix("e") + ("er" if len(counts) == 2 else "est")
+    word = {"most": ("largest", "larger"), "least": ("smallest", "smaller")}[kind][len(counts) == 2]
     return Solution(best, tuple(rivals), f"The {word} of {listed([term.text for term in counts])} is {best.text}")
 
 
@@ -122,9 +124,6 @@ def _amount(entity: Entity, event: Event, position: int, stocks: Stocks) -> Term
     return step(label, "*", Term(event.numbers[0].value, times, slot=(position, 0)), amount)
 
 
-_DOZEN = Term(Fraction(12))
-
-
 def _total(label: str, terms: list[Term]) -> Term:
     return terms[0] if len(terms) == 1 else step(label, "+", *terms)
 
@@ -133,10 +132,12 @@ def _held(entity: Entity, holder: Holder, attribute: str) -> str:
     return f"{capitalised(entity.counted(attribute))} that {holder.name} has"
 
 
-def _is_sensible(entity: Entity, term: Term) -> bool:
-    """Never 1, so that every noun is plural; whole if counted; short if a decimal."""
+def _is_in_parts(events: Sequence[Event]) -> bool:
+    return any(event.numbers[-1].form in ("decimal", "fraction") for event in events)
+
+
+def _is_sensible(term: Term, in_parts: bool) -> bool:
+    """Never 1, so that every noun is plural; whole unless the story measures in parts; short if a decimal."""
     if term.value <= 0 or term.value == 1:
         return False
-    return term.value.denominator == 1 or (
-        bool(entity.unit) and (term.as_fraction or 100 % term.value.denominator == 0)
-    )
+    return term.value.denominator == 1 or (in_parts and (term.as_fraction or 100 % term.value.denominator == 0))

@@ -12,7 +12,6 @@ from gsmboard.generate.sampling import draw_simple_change, holders_of, repeats
 from gsmboard.generate.sentences import tell
 from gsmboard.generate.solving import Solution, solve
 from gsmboard.generate.vocabulary import PEOPLE, UNRELATED_THINGS
-from gsmboard.generate.wording import listed
 from gsmboard.generate.world import ASIDES, OPENINGS, OUTFLOWS, Event, Form, Number, Slot, Story
 
 _TRIES = 40
@@ -124,12 +123,8 @@ def _reverse(dice: Dice, seed: Seed) -> Problem | None:
     unknown = undo(answer, slot)
     steps = lines([*rivals, unknown])
     if rivals:
-        known = listed([rival.text for rival in rivals])
-        steps.insert(
-            len(lines(rivals)), f"The others end with {known}, so {answer.text} is the stock that is not known"
-        )
-        if len(rivals) == 1:
-            steps = [line.replace("The others end ", "The other ends ") for line in steps]
+        who = story.events[slot[0]].holder.name
+        steps.insert(len(lines(rivals)), f"No other ends with {answer.text}, so that is what {who} ends with")
     return Problem(text, steps, unknown.text, unknown.expression())
 
 

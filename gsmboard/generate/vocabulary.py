@@ -50,20 +50,20 @@ PEOPLE = (
 PLACES = tuple(Holder(f"the {name}", "it", "its") for name in ("school", "club", "camp", "hotel", "museum", "farm"))
 
 BUY = Verb("buy", "buys", "buying", "purchased")
-SELL = Verb("sell", "sells", "selling", "found a buyer for")
+SELL = Verb("sell", "sells", "selling", "sold off")
 GAINS = (
     BUY,
     Verb("get", "gets", "getting", "received", " from an aunt"),
-    Verb("win", "wins", "winning", "was awarded", " at a fair"),
+    Verb("find", "finds", "finding", "came across"),
 )
-LOSSES = (SELL, Verb("give", "gives", "giving", "handed", " to a cousin"), Verb("lose", "loses", "losing", "mislaid"))
+LOSSES = (SELL, Verb("give", "gives", "giving", "handed", " to a cousin"), Verb("lose", "loses", "losing", "misplaced"))
 PLACE_LOSSES = (SELL, Verb("throw away", "throws away", "throwing away", "got rid of"))
 
 _BAKE = Verb("bake", "bakes", "baking", "made")
 _MAKE = Verb("make", "makes", "making", "produced")
 _PICK = Verb("pick", "picks", "picking", "gathered")
 _PRINT = Verb("print", "prints", "printing", "made")
-_SERVE = Verb("serve", "serves", "serving", "used up", " at a party")
+_SERVE = Verb("serve", "serves", "serving", "dished out", " at a party")
 _USE = Verb("use", "uses", "using", "used up")
 _BREAK = Verb("break", "breaks", "breaking", "smashed")
 _SPILL = Verb("spill", "spills", "spilling", "wasted")

@@ -44,7 +44,7 @@ class Question:
     kind: str
     holders: tuple[Holder, ...]
     attributes: tuple[str, ...]  # An empty one stands for all of them.
-    number: int = 0  # The price, or how many children share.
+    number: int = 0  # The price, or how many families share.
 
 
 @dataclass(frozen=True)
