@@ -14,6 +14,8 @@ TITLES = (
     "Prompts",
     "Compare",
     "Questions",
+    "Sampling",
+    "Skills",
     "Trends",
     "Runs",
     "Submit",

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from gsmboard.errors import GsmboardError, InputError
 from gsmboard.grading import Verdict, grade
+from gsmboard.grading.drop import drop_score
 from gsmboard.scope import Scope
 
 if TYPE_CHECKING:
     from gsmboard.board import Board
     from gsmboard.submission import ingest
 
-__all__ = ["Board", "GsmboardError", "InputError", "Scope", "Verdict", "grade", "ingest"]
+__all__ = ["Board", "GsmboardError", "InputError", "Scope", "Verdict", "drop_score", "grade", "ingest"]
 
 _LAZY = {"Board": "gsmboard.board", "ingest": "gsmboard.submission"}  # Grading alone needs no DuckDB or pandas.
 

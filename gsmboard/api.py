@@ -39,7 +39,7 @@ _STATUSES = {
     StoreWriteError: 507,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "600"}, 503: {"Retry-After": "60"}}
-_SCOPE_PARAMETERS = ("benchmark", "grader", "decoding", "without_critical_thinking", "without_suspects")
+_SCOPE_PARAMETERS = ("benchmark", "grader", "decoding", "reward", "without_critical_thinking", "without_suspects")
 _POST_PARAMETERS = ("model", "prompt", "benchmark", "into", "filename", "dry_run")
 _MOST_FILES = 50
 
@@ -98,6 +98,7 @@ def _rows(request: Request, *more: str) -> list[dict[str, Any]]:
         benchmark=given.get("benchmark"),
         grader=given.get("grader", "default"),
         decoding=given.get("decoding", "mean"),
+        reward=given.get("reward", "auto"),
         critical_thinking=not _flag(given, "without_critical_thinking"),
     )
     scope = board.without_suspects(scope) if _flag(given, "without_suspects") else scope

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gsmboard import disk, evidence
+from gsmboard import disk, evidence, shipped
 from gsmboard.benchmarks import Benchmark, Shelf
 from gsmboard.errors import GsmboardError
 from gsmboard.formats import Record
@@ -32,6 +32,7 @@ class Run:
     record: RunRecord
     store: Store
     preview: bool
+    shipped: bool
     watched: tuple[str, ...]
     stamps: tuple[disk.Stamp | None, ...]
 
@@ -50,7 +51,8 @@ class Run:
 class Catalog:
     def __init__(self, home: Path | str | None = None) -> None:
         self.store = Store(Path(home).expanduser().absolute() if home else default_home())
-        self.shelf = Shelf([self.store.benchmarks])
+        self._shipped = shipped.store()
+        self.shelf = Shelf([store.benchmarks for store in (self.store, self._shipped) if store])
         self._runs: dict[Path, dict[str, Run]] = {}
         self._studies: dict[Path, tuple[object, Study]] = {}
         self._problems: dict[str, str] = {}
@@ -66,7 +68,8 @@ class Catalog:
     def every_run(self, previews: Iterable[Path] = (), previews_first: bool = False) -> dict[str, Run]:
         """Removed and superseded runs too. By default a preview does not hide the same run on the board."""
         with self._lock:
-            found = dict(self._scan(self.store, preview=False))
+            found = self._scan(self._shipped, preview=False) if self._shipped else {}
+            found = found | self._scan(self.store, preview=False)
             for folder in previews:
                 for run_id, run in self._scan(Store(folder), preview=True).items():
                     if previews_first or run_id not in found or found[run_id].record.removed:
@@ -157,7 +160,7 @@ class Catalog:
             run = known.get(run_id)
             try:
                 unchanged = run is not None and run.stamps == tuple(map(disk.stamp, run.watched))
-                found[run_id] = run if run and unchanged else _opened(store, run_id, preview)
+                found[run_id] = run if run and unchanged else _opened(store, run_id, preview, store is self._shipped)
             except disk.UnreadableFileError as error:
                 problems[prefix + run_id] = f"Run {run_id} is left out: {error}"
         if not preview:
@@ -174,7 +177,7 @@ class Catalog:
         self._problems[key] = message
 
 
-def _opened(store: Store, run_id: str, preview: bool) -> Run:
+def _opened(store: Store, run_id: str, preview: bool, is_shipped: bool) -> Run:
     record_stamp = disk.stamp(store.record_path(run_id))  # Before reading, so that an edit meanwhile is noticed.
     record = store.record(run_id)
     evidence_path, scores_path = store.evidence_path(run_id), store.scores_path(record)
@@ -186,4 +189,4 @@ def _opened(store: Store, run_id: str, preview: bool) -> Run:
         with suppress(OSError):
             os.utime(scores_path)
     watched = (str(store.record_path(run_id)), str(evidence_path), str(scores_path))
-    return Run(record, store, preview, watched, (record_stamp, evidence_stamp, disk.stamp(scores_path)))
+    return Run(record, store, preview, is_shipped, watched, (record_stamp, evidence_stamp, disk.stamp(scores_path)))

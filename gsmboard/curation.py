@@ -42,6 +42,10 @@ def edit(
 
     The dataset is changed first: what only this disk knows would not outlive a Space's restart.
     """
+    if run.shipped:
+        raise GsmboardError(
+            f"{run.name} ships with the board, and cannot be changed. GSMBOARD_SHIPPED_RUNS=no hides it."
+        )
     with run.store.writing():
         if mirror:
             mirror.pull()

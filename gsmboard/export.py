@@ -67,9 +67,10 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
     unpaired = bool((frame["pairs"] == 0).any())
     return [
         *(["rank"] if frame["rank_best"].notna().any() else []),
-        *("model", *([by] if by else []), "asp", "pdr", "seed_accuracy", "variant_accuracy"),
+        *("model", *([by] if by else []), "asp", "pdr"),
         *(["accuracy", "items"] if unpaired else []),
-        *("pairs", "prompt", "benchmark", "source", "grader"),
+        *(["f1"] if frame["f1"].notna().any() else []),
+        *("pairs", "source", "prompt", "seed_accuracy", "variant_accuracy", "benchmark", "grader"),
     ]
 
 

@@ -200,7 +200,7 @@ class Mirror:
     def _benchmark_files(self, name: str | None, there: dict[str, str]) -> dict[str, bytes]:
         if name is None or self._path(local := self._store.benchmarks / f"{name}.parquet") in there:
             return {}
-        return {self._path(local): local.read_bytes()}
+        return {self._path(local): local.read_bytes()} if local.exists() else {}  # Or else it ships with the board.
 
     def _path(self, local: Path) -> str:
         return local.relative_to(self._store.root).as_posix()

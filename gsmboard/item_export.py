@@ -23,7 +23,7 @@ _SCHEMA = pa.schema(
         *((name, pa.large_string()) for name in (*_TEXT, "gold", "response")),
         ("sample", pa.int64()),
         *((name, pa.large_string()) for name in ("grader", "answer", "outcome", "rule")),
-        ("score", pa.float64()),
+        *((name, pa.float64()) for name in ("score", "f1")),
         ("counted", pa.bool_()),
         *((name, pa.int64()) for name in ("span_start", "span_end", "first_error_step", "tokens")),
         ("reward", pa.float64()),
@@ -70,5 +70,7 @@ def _results(rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
     for row in export.records(rows):
         given = {"correct": row["file_verdict"], "pair_tag": row["pair_tag"] or None}
         given["settings"] = row["settings"] and json.loads(row["settings"])
+        if row["f1"] is not None:
+            row["gold"] = None  # Answers in words are graded by their benchmark alone.
         result = {name: row[name] for name in _RESULT_FIELDS} | given
         yield {name: value for name, value in result.items() if value is not None}

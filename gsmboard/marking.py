@@ -4,20 +4,26 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from html import escape
+from itertools import pairwise
 
 _WORD = re.compile(r"\d+(?:[.,/]\d+)*|\w+|\S")
 _MARK = '<mark style="background: rgba(230, 159, 0, 0.4); color: inherit; border-radius: 3px">{}</mark>'
+_SLIP = '<u style="text-decoration: underline wavy #D55E00; text-underline-offset: 4px">{}</u>'
 _GONE = '<del style="opacity: 0.55">{}</del> '
 _MOST_WORDS = 2000  # Comparing words takes quadratic time at worst.
 
 
-def marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """The text with these spans marked. They are in order and do not overlap."""
-    pieces, at = [], 0
-    for start, end in spans:
-        pieces += [escape(text[at:start]), _MARK.format(escape(text[start:end]))]
-        at = end
-    return _block("".join(pieces) + escape(text[at:]))
+def marked(text: str, spans: Iterable[tuple[int, int]], slip: tuple[int, int] | None = None) -> str:
+    """The text with these spans marked and the `slip` underlined. The two may overlap."""
+    styles = [(span, _MARK) for span in spans] + ([(slip, _SLIP)] if slip else [])
+    edges = sorted({0, len(text), *(min(max(edge, 0), len(text)) for span, _ in styles for edge in span)})
+    pieces = []
+    for start, end in pairwise(edges):
+        piece = escape(text[start:end])
+        for (first, last), style in styles:
+            piece = style.format(piece) if first <= start and end <= last else piece
+        pieces.append(piece)
+    return _block("".join(pieces))
 
 
 def changes(seed: str, variant: str) -> str:

@@ -12,12 +12,13 @@ from gsmboard.wording import counted, prompt_name
 def facts(run: Run, catalog: Catalog) -> list[tuple[str, str]]:
     record, benchmark = run.record, catalog.shelf.held().get(run.record.benchmark or "")
     submitter = (record.submitter or "the board's keeper") + (", verified by an owner" if record.verified else "")
+    added = "it ships with the board, in results/predictions" if run.shipped else f"{record.added[:10]} by {submitter}"
     found = [
         ("Run", record.run_id),
         ("Model", record.model),
         ("Prompt", prompt_name(record.prompt)),
         ("Source", record.source),
-        ("Added", "not yet: this is a preview" if run.preview else f"{record.added[:10]} by {submitter}"),
+        ("Added", "not yet: this is a preview" if run.preview else added),
         *(
             ("File", f"{file['name']} ({file['format']}, {counted(file['rows'], 'row')}), SHA-256 {file['sha256']}")
             for file in record.files
@@ -43,6 +44,7 @@ def commands(run: Run, scope: Scope, catalog: Catalog) -> str:
         f"--benchmark={scope.benchmark}": scope.benchmark not in (None, ANY_GSM_PLUS),
         f"--grader={scope.grader}": scope.grader != "default",
         f"--decoding={scope.decoding}": scope.decoding != "mean",
+        f"--reward={scope.reward}": scope.reward != "auto",
         "--without-critical-thinking": not scope.critical_thinking,
         "--without-suspects": bool(scope.excluded_items),
     }

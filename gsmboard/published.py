@@ -11,6 +11,7 @@ from typing import Any
 from gsmboard.errors import InputError
 from gsmboard.formats import read_rows
 from gsmboard.perturbations import PERTURBATIONS
+from gsmboard.resources import RESULTS
 
 CATEGORIES = ("both_correct", "seed_only", "variant_only", "both_wrong")
 TRACKS = ("models", "prompts")  # Figures of the prompts track rest on small subsets, and stay off the leaderboard.
@@ -96,3 +97,14 @@ def _number(cells: dict[str, Any], name: str, per: int = 1) -> float | None:
         return float(Decimal(text) / per) if text else None  # Decimal, so that 8.23 becomes exactly 0.0823.
     except InvalidOperation:
         raise ValueError(f"{name} is {text!r}, which is not a number") from None
+
+
+def process_vs_outcome() -> list[dict[str, Any]]:
+    """Table 1 of Uesato et al. 2022, as a reader's notes give it."""
+    columns = {"final_answer_error": "final_answer_error_pct", "trace_error": "trace_error_pct"}
+    columns |= {name: name for name in ("trace_error_low", "trace_error_high")}
+    return [
+        {"approach": cells["approach"], "source": "Uesato et al. 2022, second-hand"}
+        | {name: _rate(cells, column) for name, column in columns.items()}
+        for _, cells in read_rows(RESULTS / "published" / "process-vs-outcome.csv")
+    ]

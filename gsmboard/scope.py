@@ -9,6 +9,8 @@ ANY_GSM_PLUS = "gsm-plus-any"  # Every version of GSM-Plus, each row labelled wi
 NO_BENCHMARK = "self-reported"  # Runs that matched no benchmark.
 GRADERS = ("default", "paper")
 DECODINGS = ("mean", "first", "majority", "best-of-n", "weighted")
+PASS_AT_K = "pass-at-k"  # Picks a right sample if there is one: a ceiling for the rules, not one of them.
+REWARDS = ("auto", "outcome", "last", "min", "product")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,12 +20,16 @@ class Scope:
     benchmark: str | None = None
     grader: str = "default"
     decoding: str = "mean"
+    reward: str = "auto"  # The outcome score, or else the last step's.
+    first_samples: int | None = None  # Count only this many samples of each item.
     critical_thinking: bool = True
     excluded_items: tuple[str, ...] = ()
     previews: tuple[Path, ...] = ()  # Folders of staged runs, which only this scope sees.
 
     def __post_init__(self) -> None:
-        for name, value, allowed in (("grader", self.grader, GRADERS), ("decoding", self.decoding, DECODINGS)):
-            if value not in allowed:
+        for name, allowed in (("grader", GRADERS), ("decoding", (*DECODINGS, PASS_AT_K)), ("reward", REWARDS)):
+            if (value := getattr(self, name)) not in allowed:
                 raise GsmboardError(f"There is no {name} named {value!r}. Choose one of {', '.join(allowed)}.")
+        if self.first_samples is not None and self.first_samples < 1:
+            raise GsmboardError("The number of samples must be at least 1.")
         object.__setattr__(self, "excluded_items", tuple(sorted(set(self.excluded_items))))

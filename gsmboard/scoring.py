@@ -1,5 +1,6 @@
 """From placed records to a run's scores: a row for each item, sample and grader."""
 
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -12,6 +13,7 @@ from gsmboard.benchmarks import Item
 from gsmboard.evidence import tidy
 from gsmboard.formats import Record
 from gsmboard.grading import GRADER_VERSION, Grader, Verdict, canonical_gold, grade_paper
+from gsmboard.grading.words import grade_words
 from gsmboard.placement import Placement
 
 # Part of every scores file's name. Raise the last number when matching or the columns change.
@@ -90,12 +92,9 @@ def score(
                 default.append(("default", *given))
                 paper.append(("paper", *given))
                 continue
-            # A gold that is not a number can still be told what the response did; nothing equals it.
-            gradable = canonical_gold(item.gold or "") is not None
-            gold = item.gold if gradable and item.gold else "None"
-            verdict = grader.grade(record.response, gold, finish_reason=record.finish_reason)
-            default.append(_verdict_row("default", verdict, gradable))
-            paper.append(_verdict_row("paper", grade_paper(record.response, gold), gradable))
+            verdict, ours, theirs = _graded(grader, record.response, record.finish_reason, item)
+            default.append(("default", *ours))
+            paper.append(("paper", *theirs))
             _count(tally, record, item, verdict)
     sample_arrays = _arrays(samples, _SAMPLE_COLUMNS)
     halves = [pa.table(sample_arrays + _arrays(rows, _VERDICT_COLUMNS), schema=SCHEMA) for rows in (default, paper)]
@@ -119,7 +118,7 @@ def _distinct_samples(
     for index, item in sorted(placement.answers, key=lambda answer: records[answer[0]].sample):
         record = records[index]
         tag = "" if item.seed in pooled else record.pair_tag or ""
-        content = record.correct if record.response is None else tidy(record.response)
+        content = (record.correct, record.first_error_step) if record.response is None else tidy(record.response)
         if (identity := (item.id, tag, record.sample, content)) in seen:
             continue
         seen.add(identity)
@@ -130,14 +129,33 @@ def _distinct_samples(
     return distinct
 
 
-def _verdict_row(grader: str, verdict: Verdict, gradable: bool) -> tuple[Any, ...]:
-    start, end = verdict.span or (None, None)
-    return grader, float(verdict.correct and gradable), None, verdict.answer, verdict.outcome, verdict.rule, start, end
+def _graded(
+    grader: Grader, response: str, finish_reason: str | None, item: Item
+) -> tuple[Verdict, tuple[Any, ...], tuple[Any, ...]]:
+    """The default grader's verdict, and each grader's columns."""
+    if item.accepted:  # The paper has no rules for answers in words.
+        verdict, f1 = grade_words(grader, response, json.loads(item.accepted), finish_reason)
+        return verdict, _columns(verdict, f1), _columns(verdict, f1)
+    # A gold that is not a number can still be told what the response did; nothing equals it.
+    gradable = canonical_gold(item.gold or "") is not None
+    gold = item.gold if gradable and item.gold else "None"
+    verdicts = grader.grade(response, gold, finish_reason=finish_reason), grade_paper(response, gold)
+    ours, theirs = verdicts if gradable else (verdict._replace(correct=False) for verdict in verdicts)
+    return ours, _columns(ours), _columns(theirs)
+
+
+def _columns(verdict: Verdict, f1: float | None = None) -> tuple[Any, ...]:
+    return float(verdict.correct), f1, verdict.answer, verdict.outcome, verdict.rule, *(verdict.span or (None, None))
 
 
 def _count(tally: Tally, record: Record, item: Item, verdict: Verdict) -> None:
     tally.outcomes[verdict.outcome] += 1
-    if record.gold is not None and record.gold != item.gold and canonical_gold(record.gold) != item.gold:
+    if (
+        not item.accepted
+        and record.gold is not None
+        and record.gold != item.gold
+        and canonical_gold(record.gold) != item.gold
+    ):
         tally.gold_differences += 1
     if record.correct is not None:
         tally.file_verdicts += 1

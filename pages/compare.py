@@ -12,7 +12,7 @@ st.title("Is the gap between two runs real?")
 board = session.board()
 
 with controls.bar():
-    scope = controls.scope()
+    scope = controls.scope(everywhere=True)
     runs = controls.graded_runs(scope)
     if len(runs) > 1:
         default = controls.sensible_pair(runs, scope, st.query_params.get("first"), st.query_params.get("second"))

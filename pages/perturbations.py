@@ -74,7 +74,11 @@ if not worst.empty:
 
 if not known.empty:
     st.header(f"All models: {measures[metric]} in percent")
-    show.figure(breakdowns.heat_map(known, by, metric), "heat", f"{measures[metric]} of every model under every {by}")
+    show.figure(
+        breakdowns.heat_map(controls.one_page(known), by, metric),
+        "heat",
+        f"{measures[metric]} of every model under every {by}",
+    )
     with st.expander("These figures as a table"):
         table = session.board().table(scope, by=by)
         items.leading_table(table, export.leaderboard_columns(table, by), "perturbations", part=by, most_rows=16)

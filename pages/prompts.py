@@ -12,7 +12,7 @@ from gsmboard.wording import prompt_name
 st.title("Does another prompt make a model more robust?")
 
 with controls.bar():
-    scope = controls.scope()
+    scope = controls.scope(everywhere=True)
     everything = prompts.accuracies(session.board(), scope)
     sizes = everything.groupby("subject", sort=False)["run_id"].nunique()
     subjects = list(sizes.sort_values(ascending=False, kind="stable").index)
@@ -55,6 +55,10 @@ st.header("All models and prompts: accuracy in percent")
 names = everything["model"] + " · " + everything["prompt"].map(prompt_name)
 grid = everything.assign(name=names.where(everything["block"] != "partial", names + " (partial)"))
 grid = grid[grid["perturbation"] != "all"].sort_values(["block", "subject"], kind="stable")
-show.figure(breakdowns.heat_map(grid, "perturbation", "accuracy"), "heat", "Accuracy of every model and prompt")
+show.figure(
+    breakdowns.heat_map(controls.one_page(grid), "perturbation", "accuracy"),
+    "heat",
+    "Accuracy of every model and prompt",
+)
 if (everything["source"] == "published").any():
     show.published_notes("prompts")

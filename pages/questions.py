@@ -4,6 +4,7 @@ import streamlit as st
 
 from gsmboard import export
 from gsmboard.board import suspects
+from gsmboard.board.skills import FACETS
 from gsmboard.board.table import OUTCOMES
 from gsmboard.perturbations import PERSPECTIVES
 from gsmboard.published import CATEGORIES
@@ -14,7 +15,7 @@ st.title("What exactly did the model get wrong?")
 board = session.board()
 
 with controls.bar():
-    scope = controls.scope()
+    scope = controls.scope(everywhere=True)
     runs = controls.graded_runs(scope)
     if not runs.empty:
         run_id = controls.run_choice("Run", "run", runs, controls.newest_first(runs, scope)[0])
@@ -52,12 +53,23 @@ else:
         }
         if "perspective" in st.query_params:
             options["perspective"] = "Perspective", list(dict.fromkeys(PERSPECTIVES.values()))
+        facets = [
+            f"{facet}:{value}"
+            for facet in FACETS
+            if facet in everything
+            for value in sorted(set(everything[facet].dropna()))
+        ]
+        if facets:
+            options["facet"] = "Skill, type or size", facets
+        if everything["perturbation"].isna().all():
+            del options["perturbation"], options["category"]
         chosen = {
             name: url.choice(label, name, ["any", *values], title, width=200 if name == "perturbation" else 165)
             for name, (label, values) in options.items()
         }
         text = url.text("Text", "text", placeholder="In the question", icon=":material/search:", width=220)
     tests = {
+        "facet": lambda facet: rows[facet.partition(":")[0]] == facet.partition(":")[2],
         "outcome": lambda outcome: rows[outcome] > 0,
         "verdict": lambda verdict: rows["score"] < 1 if verdict == "wrong" else rows["score"] > 0,
         "perspective": lambda perspective: rows["perturbation"].map(PERSPECTIVES) == perspective,
@@ -75,9 +87,8 @@ else:
         if len(runs) > 1:
             part = None if chosen["perturbation"] in ("any", "seed") else chosen["perturbation"]
             url.link("compare", "Is another run better here?", second=run_id, perturbation=part)
-    selected = items.picked(
-        rows, ["perturbation", "category", "score", "gold", "answer", "outcome", "question"], "items"
-    )
+    shown = [name for name in ("perturbation", "category", "score", "f1") if everything[name].notna().any()]
+    selected = items.picked(rows, [*shown, "gold", "answer", "outcome", "question"], "items")
 
 family = everything[everything["seed"] == selected["seed"]] if selected["seed"] else everything.iloc[:0]
 members = [selected, *export.records(family[family["item"] != selected["item"]])]

@@ -12,7 +12,7 @@ st.title("Where does this row come from?")
 board = session.board()
 
 with controls.bar():
-    scope = controls.scope()
+    scope = controls.scope(everywhere=True)
     runs = controls.graded_runs(scope)
     if not runs.empty:
         run_id = controls.run_choice("Run", "run", runs, controls.newest_first(runs, scope)[0])

@@ -15,6 +15,7 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+os.environ["GSMBOARD_SHIPPED_RUNS"] = "no"  # Also for fixtures that outlive one test.
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from gsmboard import disk
-from gsmboard.matching import Matcher
+from gsmboard.matching import Matcher, question_key
 from gsmboard.perturbations import SEED
+
+AFTER_PASSAGE = "\n\nQuestion: "
 
 
 class Item(NamedTuple):
@@ -24,6 +26,12 @@ class Item(NamedTuple):
     perturbation: str | None = None
     seed: str | None = None  # The seed's id; a seed has its own.
     solution: str | None = None
+    # Where answers are words and scored as in DROP: JSON of the accepted answers, each a list of spans.
+    accepted: str | None = None
+    answer_type: str | None = None
+    skill: str | None = None
+    terms: str | None = None
+    digits: str | None = None
 
     @property
     def is_variant(self) -> bool:
@@ -41,12 +49,13 @@ class Benchmark:
     def of(cls, name: str, origin: str, items: Iterable[Item]) -> "Benchmark":
         """A benchmark whose hash depends on its questions, golds and pairing, in any order or file format."""
         items = tuple(items)
-        content = "\n".join(sorted(f"{item.id} {item.gold}" for item in items))
+        content = "\n".join(sorted(f"{item.id} {item.accepted or item.gold}" for item in items))
         return cls(name, hashlib.sha256(content.encode()).hexdigest()[:16], origin, items)
 
     @classmethod
     def from_table(cls, name: str, content_hash: str, origin: str, table: pa.Table) -> "Benchmark":
-        columns = (table[field].to_pylist() for field in Item._fields)
+        absent = [None] * table.num_rows
+        columns = (table[field].to_pylist() if field in table.column_names else absent for field in Item._fields)
         return cls(name, content_hash, origin, tuple(map(Item._make, zip(*columns, strict=True))))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -71,7 +80,18 @@ class Benchmark:
         found = defaultdict(list)
         for item in self.items:
             found[item.key].append(item)
+            if (
+                item.accepted and AFTER_PASSAGE in item.question
+            ):  # Prompts join a passage and its question in many ways.
+                asked = question_key(item.question.rpartition(AFTER_PASSAGE)[2])
+                passage = item.key.removesuffix(f"question{asked}")
+                for joint in ("", "q"):
+                    found[passage + joint + asked].append(item)
         return dict(found)
+
+    @cached_property
+    def answers_in_words(self) -> bool:
+        return any(item.accepted for item in self.items)
 
     @cached_property
     def variants(self) -> dict[str, list[Item]]:

@@ -1,9 +1,13 @@
-"""Reading a benchmark from a file in GSM-Plus's or GSM8K's layout."""
+"""Reading a benchmark from a file in the layout of GSM-Plus, GSM8K, SVAMP, MAWPS, DROP or the generators."""
 
+import json
+import re
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from gsmboard.benchmarks import drop
 from gsmboard.benchmarks.items import Benchmark, Item
 from gsmboard.errors import InputError
 from gsmboard.formats import read_rows
@@ -15,6 +19,8 @@ _LAYOUT = (
     "A benchmark needs question and answer in every row, and for pairs also perturbation_type, seed_question and "
     "seed_answer."
 )
+_PLACEHOLDER = re.compile(r"\bnumber(\d{1,3})\b")
+_TERM = re.compile(r"\d+(?:\.\d+)?")
 _MOST_ODD_GOLDS = 0.01  # A few odd golds must not bar a large public benchmark; many mean the wrong column.
 
 
@@ -27,16 +33,18 @@ def read_benchmark(path: Path, name: str, origin: str | None = None) -> tuple[Be
     items: dict[str, Item] = {}
     odd: list[tuple[int, str]] = []
     rows = read_rows(path)
+    if rows and drop.recognises(rows[0][1]):
+        return Benchmark.of(name, origin or path.name, drop.items(str(path), rows)), []
     paired = any(row.get("seed_question") for _, row in rows)
     for line, row in rows:
         try:
-            found = list(_paired_items(row)) if paired else [_item(row)]
+            found = list(_paired_items(row)) if paired else [_item(_as_plain(row))]
         except _MissingFieldError as error:
             raise InputError(str(path), f"the row has no {error}", _LAYOUT, line) from None
         for item in found:
             if (first := items.setdefault(item.id, item)).gold != item.gold:
                 odd.append((line, f"a repeated question has the gold {item.gold!r} here and {first.gold!r} above"))
-            elif first is item and canonical_gold(item.gold or "") is None:
+            elif first is item and not item.accepted and canonical_gold(item.gold or "") is None:
                 odd.append((line, f"the gold {(item.gold or '')[:40]!r} is neither a number nor None"))
     if not items:
         raise InputError(str(path), "the file has no questions", _LAYOUT, 1)
@@ -58,6 +66,29 @@ def _paired_items(row: dict[str, Any]) -> Iterator[Item]:
     yield _item(row, perturbation, seed.id)
 
 
+def _as_plain(row: dict[str, Any]) -> dict[str, Any]:
+    """SVAMP keeps a problem in two pieces. MAWPS keeps its numbers apart, and its text as tokens."""
+    question = _text(row, "question") or ""
+    if (numbers := _text(row, "numbers")) and _PLACEHOLDER.search(question):
+        values = dict(enumerate(canonical_gold(number) or number for number in numbers.split()))
+        if any(int(found[1]) not in values for found in _PLACEHOLDER.finditer(question)):
+            raise _MissingFieldError("number for one of its placeholders")
+        question = _PLACEHOLDER.sub(lambda found: values[int(found[1])], question)
+        question = re.sub(r" (?=[,.?!;%](?!\d)|'s\b|n't\b)|(?<=\$) ", "", question)
+    elif (body := _text(row, "body")) and not question.startswith(body):
+        question = f"{body}{'' if body[-1] in '.?!,' else '.'} {question}"
+    return row | {"question": question}
+
+
+def _exact(gold: str) -> str:
+    """A float's digits stand for the fraction that they came from: 0.8333333333333334 is 5/6."""
+    if re.fullmatch(r"-?\d{1,15}\.\d{12,20}", gold):
+        simple = Fraction(gold).limit_denominator(10_000)
+        if abs(simple - Fraction(gold)) < 1e-11:
+            return canonical_gold(str(simple)) or gold
+    return gold
+
+
 def _item(row: dict[str, Any], perturbation: str | None = None, seed: str | None = None, prefix: str = "") -> Item:
     question = _text(row, f"{prefix}question")
     if question is None or not (key := question_key(question)):
@@ -71,8 +102,27 @@ def _item(row: dict[str, Any], perturbation: str | None = None, seed: str | None
     if marker and worked and solution is None:
         solution = answer
     identifier = item_id(key, perturbation, seed)
-    gold = canonical_gold(final.strip()) or final.strip()
-    return Item(identifier, key, question, gold, perturbation, identifier if perturbation == SEED else seed, solution)
+    final, answer_type = final.strip(), _text(row, "answer_type")
+    in_words = answer_type not in (None, "number") and perturbation is None
+    expression = _text(row, f"{prefix}expression", f"{prefix}equation")
+    return Item(
+        id=identifier,
+        key=key,
+        question=question,
+        gold=final if in_words else canonical_gold(_exact(final)) or final,
+        perturbation=perturbation,
+        seed=identifier if perturbation == SEED else seed,
+        solution=solution,
+        accepted=json.dumps([[final]]) if in_words else None,
+        skill=_text(row, f"{prefix}skill"),
+        terms=_whole(row, f"{prefix}terms") or (expression and str(len(_TERM.findall(expression)))),
+        digits=_whole(row, f"{prefix}digits"),
+    )
+
+
+def _whole(row: dict[str, Any], name: str) -> str | None:
+    text = (_text(row, name) or "").removesuffix(".0")
+    return text if text.isdecimal() else None
 
 
 def _text(row: dict[str, Any], *names: str) -> str | None:

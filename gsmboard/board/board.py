@@ -11,7 +11,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from gsmboard.board import comparison, items, suspects, table
+from gsmboard.board import comparison, items, sampling, skills, suspects, table
 from gsmboard.board.engine import Cursor, Engine, fill
 from gsmboard.board.memo import Memo
 from gsmboard.board.selection import Selection, published_rows, select
@@ -70,10 +70,25 @@ class Board:
         key = "suspects", tuple(self.catalog.runs()), scope.benchmark
         return self.remembered(key, lambda: suspects.find(self, scope))
 
+    def sampling(self, run: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """Accuracy, PDR and ASP for each decoding rule and number of samples, with pass@k as their ceiling."""
+        found, scope = self.find(run, scope), replace(scope, decoding="mean")
+        return self.remembered(("sampling", found, scope), lambda: sampling.curves(self, found, scope))
+
+    def agreement(self, run: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """How far a run's outcome and step scores agree with its verdicts and step labels."""
+        found = self.find(run, scope)
+        return self.remembered(("agreement", found, scope), lambda: sampling.agreement(self, found, scope))
+
+    def skills(self, scope: Scope = EVERYTHING) -> pd.DataFrame:
+        """Accuracy and F1 by answer type, skill, and number of terms or digits, where a benchmark gives those."""
+        runs = tuple(select(self.catalog, scope).runs)
+        return self.remembered(("skills", runs, scope), lambda: skills.by_facet(self, runs, scope))
+
     def sql(self, query: str, parameters: Sequence[Any] = (), scope: Scope = EVERYTHING) -> pd.DataFrame:
         """The result of one SELECT over the views."""
         selection = select(self.catalog, scope)
-        with self.cursor(selection.runs, scope, selection) as cursor:
+        with self.cursor(selection.runs, scope) as cursor:
             self._fill_rows(cursor, selection.rows(scope), scope, "models")
             try:
                 if [statement.type for statement in cursor.extract_statements(query)] != [duckdb.StatementType.SELECT]:
@@ -123,11 +138,11 @@ class Board:
         return self._table(Selection([]), scope, by, "prompts")
 
     @contextmanager
-    def cursor(self, runs: Sequence[Run], scope: Scope, selection: Selection | None = None) -> Iterator[Cursor]:
+    def cursor(self, runs: Sequence[Run], scope: Scope) -> Iterator[Cursor]:
         """The views over these runs' scores."""
         files = [path for run in runs if (path := self.catalog.scores(run))]
-        selection = selection or select(self.catalog, scope)
-        within = selection.within if set(runs) & set(selection.guests) else None
+        selection, ids = select(self.catalog, scope), {run.id for run in runs}
+        within = selection.within if any(guest.id in ids for guest in selection.guests) else None
         with self._engine.cursor(scope, files, within) as cursor:
             yield cursor
 

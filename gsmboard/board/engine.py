@@ -72,7 +72,7 @@ class Engine:
         rows = {"perspectives": perspectives, "scope_perturbations": perspectives}
         for name, schema in BASES.items():
             self._database.from_arrow(pa.Table.from_pylist(rows.get(name, []), schema)).create(name)
-        _set_scope(self._database, Scope(), None)
+        set_scope(self._database, Scope())
         for name in VIEWS:
             self._database.execute(f"create view {name} as {SQL[name]}")
 
@@ -80,7 +80,8 @@ class Engine:
     def cursor(self, scope: Scope, scores: Sequence[Path] = (), within: Benchmark | None = None) -> Iterator[Cursor]:
         """A cursor for one thread. Its variables and temporary relations hide the shared, empty ones."""
         with self._database.cursor() as cursor:
-            _set_scope(cursor, scope, within)
+            set_scope(cursor, scope)
+            cursor.execute("set variable only_items = ?::varchar[]", [list(within.by_id) if within else None])
             if scores:
                 cursor.execute("set variable score_files = ?", [[_not_a_glob(path) for path in scores]])
                 cursor.execute(
@@ -104,12 +105,11 @@ def materialise(cursor: Cursor, *names: str) -> None:
         cursor.execute(f"create temp table {name} as from memory.main.{name}")
 
 
-def _set_scope(cursor: Cursor, scope: Scope, within: Benchmark | None) -> None:
-    variables = {"grader": scope.grader, "decoding": scope.decoding, "critical_thinking": scope.critical_thinking}
-    for name, value in variables.items():
-        cursor.execute(f"set variable {name} = ?", [value])
+def set_scope(cursor: Cursor, scope: Scope) -> None:
+    for name in ("grader", "decoding", "reward", "critical_thinking"):
+        cursor.execute(f"set variable {name} = ?", [getattr(scope, name)])
+    cursor.execute("set variable first_samples = ?::int", [scope.first_samples])
     cursor.execute("set variable excluded_items = ?::varchar[]", [list(scope.excluded_items)])
-    cursor.execute("set variable only_items = ?::varchar[]", [list(within.by_id) if within else None])
 
 
 def _not_a_glob(path: Path) -> str:

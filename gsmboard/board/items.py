@@ -10,6 +10,7 @@ import pandas as pd
 from gsmboard import disk
 from gsmboard.board.comparison import keep_shared_items
 from gsmboard.board.engine import materialise
+from gsmboard.board.skills import FACETS
 from gsmboard.catalog import Run
 from gsmboard.perturbations import PERTURBATIONS, SEED
 from gsmboard.scope import Scope
@@ -38,7 +39,7 @@ _ITEMS = """
             ] as category
         from pairs
     )
-    select * exclude (whole_family, characters, f1, pair_tag)
+    select * exclude (whole_family, characters, pair_tag, right_and_labelled, right_by_wrong_steps)
     from item_scores
     join first_samples using (item, pair_tag)
     left join categories using (item)
@@ -48,7 +49,7 @@ _ITEMS = """
 
 _SAMPLES = """
     select
-        samples.* exclude (whole_family, characters, f1),
+        samples.* exclude (whole_family, characters),
         decoded_samples.item is not null as counted
     from samples
     left join decoded_samples using (item, pair_tag, sample)
@@ -63,6 +64,10 @@ def of_run(board: "Board", run: Run, scope: Scope) -> pd.DataFrame:
         materialise(cursor, "decoded_samples", "item_scores")
         rows = cursor.sql(_ITEMS).to_arrow_table().to_pandas()
     rows = _with_questions(board, run, rows)
+    if run.record.benchmark:
+        known = board.catalog.shelf.load(run.record.benchmark).by_id
+        facts = {facet: [getattr(known[item], facet) for item in rows["item"]] for facet in FACETS}
+        rows = rows.assign(**{facet: values for facet, values in facts.items() if any(values)})
     family = pd.factorize(rows["seed"].fillna(rows["item"]))[0]
     order = np.lexsort((rows["perturbation"].map(_ORDER).fillna(len(_ORDER)).to_numpy(dtype=float), family))
     return rows.iloc[order].drop(columns="evidence_row").reset_index(drop=True)

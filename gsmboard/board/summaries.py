@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -41,7 +42,7 @@ class Summaries:
         self, runs: Sequence[Run], scope: Scope, level: str, within: Benchmark | None = None
     ) -> tuple[pa.Table, set[str]]:
         """The runs' metrics at one level, perhaps on a smaller benchmark's items; and the runs that have no scores."""
-        view = (scope.grader, scope.decoding, scope.critical_thinking, scope.excluded_items, within and within.hash)
+        view = replace(scope, benchmark=within.hash if within else None, previews=())
         name = f"{_VIEWS_HASH}-{level}-{hashlib.sha256(repr(view).encode()).hexdigest()[:16]}"
         unscored: set[str] = set()
 

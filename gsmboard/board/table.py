@@ -30,10 +30,30 @@ COLUMNS = [
         "grader",
         "grader_version",
     ),
+    *(
+        "f1",
+        "samples",
+        "final_answer_error",
+        "trace_error",
+        "trace_error_low",
+        "trace_error_high",
+        "right_and_labelled",
+    ),
     *(*OUTCOMES, "false_abstention", "characters"),
     *("kind", "family", "base_model", "parameters", "step", "submitter", "verified", "preview", "reason", "flaws"),
 ]
-_WHOLE_NUMBERS = ("items", "pairs", "seeds", "whole_seeds", "step", "rank_best", "rank_worst", "rank_group")
+_WHOLE_NUMBERS = (
+    "items",
+    "pairs",
+    "seeds",
+    "whole_seeds",
+    "step",
+    "rank_best",
+    "rank_worst",
+    "rank_group",
+    "samples",
+    "right_and_labelled",
+)
 _PART_ORDER = {
     "perturbation": PERTURBATIONS,
     "perspective": tuple(dict.fromkeys(PERSPECTIVES.values())),
@@ -45,7 +65,9 @@ def floats(column: pd.Series | pd.DataFrame) -> stats.Floats:
 
 
 def finished(rows: pd.DataFrame, by: str | None, by_seed: dict[str, tuple[Any, Any]]) -> pd.DataFrame:
-    rows = rows.assign(**_intervals(rows), rank_best=None, rank_worst=None, rank_group=None)
+    rows = rows.assign(
+        **_intervals(rows), final_answer_error=1 - rows["accuracy"], rank_best=None, rank_worst=None, rank_group=None
+    )
     # Sums in parallel differ in their last bits, and every visitor should get the same numbers.
     rows = rows.round(dict.fromkeys(rows.select_dtypes(float), 12) | dict.fromkeys((*CATEGORIES, "characters"), 8))
     for name in ("verified", "preview"):
@@ -66,8 +88,10 @@ def like(rows: pd.DataFrame, overall: pd.DataFrame, by: str) -> pd.DataFrame:
 
 def _intervals(rows: pd.DataFrame) -> dict[str, stats.Floats]:
     found = {}
-    for name in ("accuracy", *METRICS):
-        seeds = floats(rows["clusters" if name == "accuracy" else "seeds"])
+    for name, unit in (
+        {"accuracy": "clusters", "trace_error": "labelled_clusters"} | dict.fromkeys(METRICS, "seeds")
+    ).items():
+        seeds = floats(rows[unit])
         value = np.where(np.isnan(seeds), np.nan, floats(rows[name]))  # Published rows have no seeds to vary.
         error = floats(rows[f"{name}_error"])
         if name == "pdr":

@@ -134,7 +134,7 @@ def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
         hovertext=hover(rows, "delta", "p_value"),
         hoverinfo="text",
     )
-    axis_title = f"First minus second: {'below' if metric == 'pdr' else 'above'} 0, the first is better"
+    axis_title = f"{'Below' if metric == 'pdr' else 'Above'} 0: the first is better"
     x_axis = {"title": axis_title, "tickformat": "+.0%", "showgrid": True, "fixedrange": True}
     y_axis = style.row_axis(rows["perturbation"], rows["name"])
     return style.figure([bar], 30 * len(rows) + 70, xaxis=x_axis, yaxis=y_axis).add_vline(0, line_color=style.GREY)

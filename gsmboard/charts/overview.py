@@ -7,6 +7,8 @@ from gsmboard import export, wording
 from gsmboard.charts import style
 from gsmboard.published import CATEGORIES
 
+_MOST_CROSSES = 60  # More intervals than this would hide the marks; the hover text still has them.
+
 
 def hover(rows: pd.DataFrame, *metrics: str) -> list[str]:
     """Each row's name, and its metrics with their intervals."""
@@ -24,6 +26,7 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
     """Seed accuracy against variant accuracy. The further below the diagonal, the larger the drop."""
     rows = rows.dropna(subset=["seed_accuracy", "variant_accuracy"])
     rows = rows.assign(kind=rows["kind"].fillna("kind not stated"), text=_sparse_labels(rows))
+    crosses = {"visible": bool(rows["asp_low"].count() <= _MOST_CROSSES)}
     traces = []
     for (block, kind), group in rows.groupby(["block", "kind"]):
         x, y = group["seed_accuracy"], group["variant_accuracy"]
@@ -43,8 +46,8 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
                     "symbol": symbol + "-open" * (block == "partial"),
                     "line": {"width": 2 * (block == "partial")},
                 },
-                error_x=style.error_bars(x, group["seed_accuracy_low"], group["seed_accuracy_high"]),
-                error_y=style.error_bars(y, group["variant_accuracy_low"], group["variant_accuracy_high"]),
+                error_x=style.error_bars(x, group["seed_accuracy_low"], group["seed_accuracy_high"]) | crosses,
+                error_y=style.error_bars(y, group["variant_accuracy_low"], group["variant_accuracy_high"]) | crosses,
                 customdata=group[["run_id"]],
                 hovertext=hover(group, "seed_accuracy", "variant_accuracy", "pdr", "pairs"),
                 hoverinfo="text",

@@ -2,7 +2,7 @@
 
 import click
 
-from gsmboard.cli import benchmark, records, results, server
+from gsmboard.cli import benchmark, generate, records, results, run, server
 from gsmboard.cli.common import Commands
 
 
@@ -22,6 +22,9 @@ for command in (
     results.table,
     results.compare,
     results.export_items,
+    results.select,
+    run.run,
+    generate.generate,
     records.label,
     records.remove,
     records.regrade,

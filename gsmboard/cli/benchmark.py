@@ -22,7 +22,7 @@ def benchmark() -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--name", required=True, help="A name always keeps the content that it was first given.")
 def add(file: Path, name: str) -> None:
-    """Add a file in GSM-Plus's or GSM8K's layout."""
+    """Add a file in the layout of GSM-Plus, GSM8K, SVAMP, MAWPS or DROP, or one from `generate`."""
     from gsmboard.benchmarks import BUILT_IN, read_benchmark
 
     found, notes = read_benchmark(file, name)

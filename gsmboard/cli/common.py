@@ -10,7 +10,7 @@ import click
 from tqdm import tqdm
 
 from gsmboard.errors import GsmboardError
-from gsmboard.scope import DECODINGS, GRADERS, Scope
+from gsmboard.scope import DECODINGS, GRADERS, REWARDS, Scope
 
 if TYPE_CHECKING:
     from gsmboard.board import Board
@@ -54,6 +54,13 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Leave out the unanswerable variants.",
         ),
         click.option("--decoding", type=click.Choice(DECODINGS), default="mean", help="How several samples count."),
+        click.option(
+            "--reward",
+            type=click.Choice(REWARDS),
+            default="auto",
+            help="The outcome score, or the last, lowest or product of the step scores. auto: outcome, or else last.",
+        ),
+        click.option("--first-samples", type=click.IntRange(1), metavar="N", help="Count only each item's first N."),
         click.option("--without-suspects", is_flag=True, help="Leave out items whose gold strong models dispute."),
     )
     for option in reversed(options):

@@ -66,6 +66,7 @@ def regrade(runs: tuple[str, ...], benchmark: str | None, scheduler: str | None,
 
     board, mirror = mirrored_board()
     found = list(dict.fromkeys(map(board.catalog.find, runs))) or board.catalog.runs()
+    found = [run for run in found if not run.shipped]  # Those follow each release by themselves.
     changes, failed = [], 0
     # Evidence is packed to about a quarter of its size.
     processes = useful_count([4 * run.store.evidence_path(run.id).stat().st_size for run in found])

@@ -9,6 +9,7 @@ import click
 
 from gsmboard.cli.common import board_and_scope, progress_bar, scheduler_option, scoring_options
 from gsmboard.formats import ROLES
+from gsmboard.scope import Scope
 from gsmboard.workers import cores
 
 
@@ -112,3 +113,33 @@ def export_items(runs: tuple[str, ...], out: Path | None, form: str | None, **op
         item_export.write(board, found, scope, form, sys.stdout.buffer)
     else:
         disk.write_atomically(out, lambda file: item_export.write(board, found, scope, form, file))
+
+
+@click.command()
+@click.argument("run")
+@click.option("--by", required=True, type=click.Choice(["final-answer", "orm", "prm"]), help="What chooses a sample.")
+@click.option("--out", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--reward", type=click.Choice(["last", "min", "product"]), default="last", help="Of the steps, for prm.")
+def select(run: str, by: str, out: Path, reward: str) -> None:
+    """Write chosen samples as chat-format fine-tuning data: the selection step of expert iteration.
+
+    final-answer takes every distinct right sample. orm and prm take each question's best, right or not.
+    """
+    from gsmboard import disk
+    from gsmboard.board import Board, sampling
+
+    board = Board()
+    found = board.catalog.find(run)
+    rows = sampling.selected(board, found, Scope(reward=reward), by)
+    if rows.empty:
+        raise click.ClickException(f"{found.name} has no such sample with a response, so nothing was written.")
+    chats = (
+        {"messages": [{"role": "user", "content": question}, {"role": "assistant", "content": response}]}
+        for question, response in zip(rows["question"], rows["response"], strict=True)
+    )
+    disk.write_atomically(out, lambda file: file.writelines(f"{json.dumps(chat)}\n".encode() for chat in chats))
+    right = f"{rows['score'].mean():.1%} with a right answer"
+    click.echo(f"Wrote {len(rows):,} samples of {rows['item'].nunique():,} questions to {out}, {right}.")
+    if benchmark := found.record.benchmark:
+        warning = f"these questions are from the test benchmark {benchmark}, on which a model trained on them would"
+        click.echo(f"Warning: {warning} score too well. Select from a set that you do not evaluate on.", err=True)

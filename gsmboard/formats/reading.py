@@ -19,6 +19,7 @@ from gsmboard.formats.openai_batch import OpenAIBatch
 from gsmboard.formats.opencompass import OpenCompass
 from gsmboard.formats.pair_rows import PairRows
 from gsmboard.formats.plain import PlainTable
+from gsmboard.formats.process_bench import ProcessBench
 from gsmboard.formats.records import ResultsFile, Upload
 from gsmboard.formats.sego import Sego
 from gsmboard.formats.sources import Source, display_name, open_sources
@@ -32,6 +33,7 @@ FORMATS: tuple[type[Format], ...] = (
     OpenCompass,
     OpenAIBatch,
     Sego,
+    ProcessBench,
     PairRows,
     PlainTable,
 )

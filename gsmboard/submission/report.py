@@ -81,7 +81,11 @@ class Report:
             lines.append(("Pairs", ", ".join(counts)))
         elif self.metrics:
             lines.append(("Accuracy", cell(self.metrics, "accuracy")))
+            lines += [("F1", cell(self.metrics, "f1"))] * (self.metrics["f1"] is not None)
             lines += [("", f"{cell(row, 'perturbation')}: {cell(row, 'accuracy')}") for row in self.by_perturbation]
+        if self.metrics.get("trace_error") is not None:
+            labelled = counted(self.metrics["right_and_labelled"], "labelled right answer")
+            lines.append(("Wrong step", f"in {cell(self.metrics, 'trace_error')} of {labelled} (trace error)"))
         lines += [("" if at else "Next", line) for at, line in enumerate((self.next_step or "").splitlines())]
         head = f"{STATUSES[self.status]} {self.model} (prompt {prompt_name(self.prompt)}), run {self.run_id}"
         return "\n".join([f"{head}, {self.source}", *(f"  {label:<11}{one_line(text)}" for label, text in lines)])

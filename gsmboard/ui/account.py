@@ -45,7 +45,7 @@ def manage(run: Run | None) -> None:
     st.header("Manage")
     if (who := sign_in("manage your runs")) is None:
         return
-    if run is not None and not run.preview:
+    if run is not None and not (run.preview or run.shipped):
         if who.may_edit(run.record):
             _editor(run, who)
         else:

@@ -11,12 +11,25 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gsmboard.benchmarks import GSM_PLUS_VERSIONS
 from gsmboard.charts import style
-from gsmboard.scope import ANY_GSM_PLUS, DECODINGS, GRADERS, NO_BENCHMARK, Scope
+from gsmboard.scope import ANY_GSM_PLUS, DECODINGS, GRADERS, NO_BENCHMARK, REWARDS, Scope
 from gsmboard.store import PUBLISHED
 from gsmboard.ui import session, url
 from gsmboard.wording import counted
 
-_BENCHMARK_WORDS = {ANY_GSM_PLUS: "GSM-Plus, any version", NO_BENCHMARK: "No benchmark (self-reported)"}
+_ALL = "all benchmarks"
+_ROWS_A_PAGE = 50
+_REWARD_WORDS = {
+    "auto": "its outcome score, or else its last step's",
+    "outcome": "its outcome score",
+    "last": "its last step's score",
+    "min": "its lowest step score",
+    "product": "the product of its step scores",
+}
+_BENCHMARK_WORDS = {
+    _ALL: "All benchmarks",
+    ANY_GSM_PLUS: "GSM-Plus, any version",
+    NO_BENCHMARK: "No benchmark (self-reported)",
+}
 
 
 def bar() -> DeltaGenerator:
@@ -34,12 +47,17 @@ def benchmark_choice(benchmark: str | None) -> str:
     return ANY_GSM_PLUS if benchmark in (*GSM_PLUS_VERSIONS, None) else str(benchmark)
 
 
-def scope() -> Scope:
-    """Choose the benchmark and the scoring. Call it inside `bar`."""
+def scope(everywhere: bool = False) -> Scope:
+    """Choose the benchmark and the scoring, inside `bar`. A page that ranks nothing may start from `everywhere`."""
     base, catalog = visitor_scope(), session.board().catalog
     runs = Counter(run.record.benchmark or NO_BENCHMARK for run in catalog.runs(base.previews))
     published = {row["benchmark"] for study in catalog.studies() for row in study.rows}
-    names = [ANY_GSM_PLUS, "gsm-plus", *sorted({*catalog.shelf.held(), *runs, *published} - {"gsm-plus"})]
+    names = [
+        *[_ALL] * everywhere,
+        ANY_GSM_PLUS,
+        "gsm-plus",
+        *sorted({*catalog.shelf.held(), *runs, *published} - {"gsm-plus"}),
+    ]
     benchmark = url.choice("Benchmark", "benchmark", names, lambda name: _BENCHMARK_WORDS.get(name, name), width=210)
     with st.popover("Scoring", icon=":material/tune:", key="scoring"):
         grader = url.choice(
@@ -52,14 +70,23 @@ def scope() -> Scope:
         )
         critical_thinking = url.switch("Count critical thinking", "critical_thinking", default=True)
         decoding = url.choice("Several samples count by", "decoding", DECODINGS)
+        reward = url.choice("A sample's reward is", "reward", REWARDS, _REWARD_WORDS.__getitem__)
         about = "Items on which strong models agree against the gold. They are listed on the Questions page."
         suspects = url.switch("Count suspect items", "suspects", default=True, help=about)
-    chosen = replace(base, benchmark=benchmark, grader=grader, critical_thinking=critical_thinking, decoding=decoding)
+    chosen = replace(
+        base,
+        benchmark=None if benchmark == _ALL else benchmark,
+        grader=grader,
+        critical_thinking=critical_thinking,
+        decoding=decoding,
+        reward=reward,
+    )
     chosen = chosen if suspects else session.board().without_suspects(chosen)
     changes = {
         "the paper's grader": grader == "paper",
         "without critical thinking": not critical_thinking,
         f"decoding: {decoding}": decoding != "mean",
+        f"reward: {reward}": reward != "auto",
         f"without {counted(len(chosen.excluded_items), 'suspect item')}": not suspects,
     }
     for change in (change for change, made in changes.items() if made):
@@ -73,16 +100,19 @@ def elsewhere(scope: Scope, shown: pd.DataFrame) -> None:
     runs = session.board().catalog.runs(scope.previews)
     others = Counter(run.record.benchmark or NO_BENCHMARK for run in runs if run.id not in ids)
     others.pop(scope.benchmark or "", None)
-    if others:
+    if others and scope.benchmark:
         counts = ", ".join(f"{count} on `{name}`" for name, count in sorted(others.items()))
         st.caption(f"More runs are under other choices of benchmark: {counts}.")
 
 
 def newest_first(rows: pd.DataFrame, scope: Scope) -> list[str]:
-    """The ids of the rows that were graded here: the visitor's preview, then the latest additions."""
-    ids = set(rows["run_id"])
-    runs = [run for run in session.board().catalog.runs(scope.previews) if run.id in ids]
-    return [run.id for run in sorted(runs, key=lambda run: (run.preview, run.record.added), reverse=True)]
+    """The ids of the rows that were graded here: the visitor's preview, the latest additions, then shipped runs."""
+    known = session.board().catalog.every_run(scope.previews)
+    runs = [known[run_id] for run_id in rows["run_id"] if run_id in known]
+    return [
+        run.id
+        for run in sorted(runs, key=lambda run: (run.preview, "" if run.shipped else run.record.added), reverse=True)
+    ]
 
 
 def chosen_runs(rows: pd.DataFrame, scope: Scope, most: int) -> pd.DataFrame:
@@ -137,3 +167,16 @@ def no_runs(
     if then:
         then()
     st.stop()
+
+
+def one_page(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of 50 runs at a time, so that a figure of all of them stays near its column headings."""
+    ids = list(dict.fromkeys(rows["run_id"]))
+    if len(ids) <= _ROWS_A_PAGE:
+        return rows
+    pages = {
+        str(at + 1): f"{at + 1} to {min(at + _ROWS_A_PAGE, len(ids))} of {len(ids)}"
+        for at in range(0, len(ids), _ROWS_A_PAGE)
+    }
+    start = int(url.choice("Rows", "from", list(pages), pages.__getitem__, width=220)) - 1
+    return rows[rows["run_id"].isin(ids[start : start + _ROWS_A_PAGE])]

@@ -11,6 +11,7 @@ from gsmboard import export, marking, wording
 from gsmboard.charts import style
 from gsmboard.perturbations import PERSPECTIVES
 from gsmboard.scope import Scope
+from gsmboard.steps.arithmetic import first_slip
 from gsmboard.ui import controls, session, show, url
 
 _LONGEST_SHOWN = 30_000  # Characters of one response; the export has all of it.
@@ -90,8 +91,18 @@ def response(samples: list[Row], key: str) -> None:
         else:
             skipped = 0
         spans = [] if sample["span_start"] is None else [(sample["span_start"] - skipped, sample["span_end"] - skipped)]
+        shown = text[skipped : skipped + _LONGEST_SHOWN]
+        slip = first_slip(shown)
         with st.container(height=420 if len(text) > 2500 else "content", border=True):
-            st.html(marking.marked(text[skipped : skipped + _LONGEST_SHOWN], spans))
+            st.html(marking.marked(shown, spans, slip.span if slip else None))
+        if slip:
+            st.text(
+                f"Arithmetic slip in the underlined line: {slip.written}, where it comes to {float(slip.value):,.10g}."
+            )
+    if (step := sample["first_error_step"]) is not None:
+        st.caption(
+            "Labelled as having no wrong step." if step < 0 else f"Labelled as first wrong at step {step + 1:.0f}."
+        )
 
 
 def _verdict(sample: Row) -> str:

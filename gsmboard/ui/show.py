@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gsmboard import export, marking, wording
+from gsmboard.benchmarks.items import AFTER_PASSAGE
 from gsmboard.store import PUBLISHED
 from gsmboard.ui import session
 
@@ -147,7 +148,7 @@ def _cells(rows: pd.DataFrame, shown: Sequence[str]) -> tuple[pd.DataFrame, dict
 
 def _texts(rows: pd.DataFrame, name: str) -> list[str | None]:
     if name == "question":
-        return [text[:_LONGEST_CELL] for text in rows[name]]
+        return [text.rpartition(AFTER_PASSAGE)[2][:_LONGEST_CELL] for text in rows[name]]
     if name == "rank":
         several = rows["rank_group"].nunique() > 1
         return [export.rank_text(row, several) for row in export.records(rows.filter(like="rank_"))]

@@ -35,7 +35,7 @@ def upload_form() -> None:
         benchmark = st.selectbox("Benchmark", names, key=f"benchmark {round_}", width=200)
         who = session.identity()
         incomplete = (run for run in catalog.runs() if run.record.coverage != 1 or run.record.benchmark == "gsm8k")
-        partial = {run.id: run for run in incomplete if who and who.may_edit(run.record)}
+        partial = {run.id: run for run in incomplete if who and who.may_edit(run.record) and not run.shipped}
         into = st.selectbox(
             "Complete the run",
             list(partial),

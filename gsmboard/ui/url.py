@@ -11,7 +11,7 @@ import streamlit as st
 from gsmboard.resources import APP_ROOT
 
 # These follow the visitor from page to page.
-STICKY = ("benchmark", "grader", "critical_thinking", "decoding", "suspects")
+STICKY = ("benchmark", "grader", "critical_thinking", "decoding", "reward", "suspects")
 
 
 def restore_sticky(page: str) -> None:

@@ -34,6 +34,11 @@ from samples
 where getvariable('decoding') = 'mean' or (getvariable('decoding') = 'first' and sample = 0)
 
 union all
+from samples
+where getvariable('decoding') = 'pass-at-k'
+qualify row_number() over (partition by run_id, item, pair_tag order by score desc, sample) = 1
+
+union all
 from rewarded
 where getvariable('decoding') = 'best-of-n'
 qualify row_number() over (partition by run_id, item, pair_tag order by reward desc, sample) = 1

@@ -5,7 +5,9 @@ with items as (
         coalesce(any_value(perturbation), '') as perturbation,
         coalesce(any_value(seed), item) as cluster,
         any_value(gold) <> 'None' as answerable,
-        avg(columns(['score', 'answered', 'noticed_but_guessed', 'abstained', 'no_answer', 'characters']))
+        max(samples) as samples,
+        sum(columns(['right_and_labelled', 'right_by_wrong_steps'])),
+        avg(columns(['score', 'answered', 'noticed_but_guessed', 'abstained', 'no_answer', 'characters', 'f1']))
     from item_scores
     group by run_id, item
 ),
@@ -17,7 +19,10 @@ clusters as (
         part,
         count(*) as asked,
         count(answered) as with_response,
-        sum(columns(['score', 'answered', 'noticed_but_guessed', 'abstained', 'no_answer', 'characters'])),
+        count(f1) as with_f1,
+        max(samples) as samples,
+        sum(columns(['right_and_labelled', 'right_by_wrong_steps'])),
+        sum(columns(['score', 'answered', 'noticed_but_guessed', 'abstained', 'no_answer', 'characters', 'f1'])),
         sum(abstained) filter (answerable) as abstained_answerable,
         count(abstained) filter (answerable) as answerable
     from items
@@ -33,6 +38,12 @@ select
     count(*) as clusters,
     ratio(score, asked) as accuracy,
     ratio_error(score, asked) as accuracy_error,
+    ratio(f1, with_f1) as f1,
+    max(samples) as samples,
+    sum(right_and_labelled)::bigint as right_and_labelled,
+    count(*) filter (right_and_labelled > 0) as labelled_clusters,
+    ratio(right_by_wrong_steps, right_and_labelled) as trace_error,
+    ratio_error(right_by_wrong_steps, right_and_labelled) as trace_error_error,
     ratio(answered, with_response) as answered,
     ratio(noticed_but_guessed, with_response) as noticed_but_guessed,
     ratio(abstained, with_response) as abstained,

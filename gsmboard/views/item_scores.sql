@@ -16,6 +16,9 @@ select
     avg((outcome = 'noticed_but_guessed')::int) as noticed_but_guessed,
     avg((outcome = 'abstained')::int) as abstained,
     avg((outcome = 'no_answer')::int) as no_answer,
+    -- Samples with a right answer whose steps are labelled, and those of them with a wrong step.
+    count(first_error_step) filter (score = 1) as right_and_labelled,
+    count(*) filter (score = 1 and first_error_step >= 0) as right_by_wrong_steps,
     avg(characters) as characters
 from decoded_samples
 group by run_id, item, pair_tag

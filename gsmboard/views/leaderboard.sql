@@ -6,7 +6,7 @@ with graded as (
         case when coverage >= 0.995 then 'full' else 'partial' end as block,
         case
             when items is null and getvariable('decoding') in ('best-of-n', 'weighted')
-                then 'This decoding rule needs a response and a reward for every sample.'
+                then 'This decoding rule needs a response and the chosen kind of reward for every sample.'
             when items is null and getvariable('decoding') = 'majority'
                 then 'Voting needs responses, and this run has verdicts only.'
             when items is null then 'None of its items is in this view.'

@@ -52,7 +52,8 @@ judged as (
         *,
         case
             when len(getvariable('excluded_items')::varchar[]) > 0 then 'Published figures have no items to leave out.'
-            when getvariable('decoding') not in ('mean', 'first') then 'Published figures have no samples to decode.'
+            when getvariable('decoding') not in ('mean', 'first')
+                then 'Published figures have no samples to decode.'
         end as obstacle
     from figures
 )

@@ -1,0 +1,171 @@
+"""Checking the arithmetic that a response writes down. A false line is an arithmetic slip, not a trace error.
+
+It would rather miss a slip than accuse a sound line: whatever may be algebra, rounding or a change of units passes.
+"""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+_LONGEST_LINE, _LONGEST_NUMBER = 600, 30
+_LATEX = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\\(?:text|mathrm|textbf|mathbf|boxed)\{([^{}]*)\}", r" \1 "),
+        (r"\{,\}|,\\!", ","),
+        (r"(\d) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1 \2/\3"),
+        (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
+        (r"\\times|\\cdot|[×·]|(?<=[\d)] )x(?= [\d($])", "*"),
+        (r"\\div|÷", ":div:"),
+        (r"\\left|\\right|\\[,;! ]|\\?\$|[€£&]|\*\*", " "),
+        (r"\\[\[\]()]", " ; "),
+        (r"\\%", "%"),
+        (r"[−–]", "-"),
+        (r"(?<=\d),(?=\d{3}\b)", ""),
+        (r"(?<=[a-z]) ?/ ?(?=[a-z])", " "),  # Miles/hour is a unit.
+        (r"\([a-z' ]+\)", " "),  # So is a remark in brackets.
+        (r"^\s*(?:[-*•]|\d+[.)])\s+", " "),
+        (r"(?<![\d./])(\d+)/(\d+)(?![\d./])(?=.*:div:)|(?<=:div: )(\d+)/(\d+)", r"(\1\3/\2\4)"),
+        (r":div:", "/"),
+        (r"(?<=/ )(\d+/\d+)", r"(\1)"),
+    )
+]
+_ANNOTATION = re.compile(r"<<([^<>]*)>>")
+_TOKEN = re.compile(r"\d+(?:\.\d+)?%?|\.\d+|[a-z']+|[-+*/()]|\S")
+_UNCHECKABLE = re.compile(
+    r"\d \d+/\d|\d:\d|[\^_\\²³<>!≠≈]|\.\.\.|\d(?:[a-z]|st|nd|rd|th)\b"
+    r"|\b(?:remainder|r ?\d|mod|dozens?|hundred|thousand|million|billion|percent|half|squared?)\b"
+)
+_NOT_UNITS = {"of", "and", "or", "is", "are", "so", "to", "by", "than", "then", "times", "plus", "minus", "in", "for"}
+_BINDS = {"of", "times", "plus", "minus", "by", "twice", "over", "from"}  # What follows one is only part of a sum.
+_CONVERSIONS = (10, 100, 1000, 60, 3600, 12, 24, 7, 16)
+_OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+
+
+class Slip(NamedTuple):
+    span: tuple[int, int]  # The line, in the response.
+    written: str
+    value: Fraction  # What the left side comes to.
+
+
+def first_slip(response: str) -> Slip | None:
+    """The first line that sets a sum of plain numbers equal to a number that it is not."""
+    start = 0
+    for line in response.split("\n"):
+        if "=" in line and len(line) <= _LONGEST_LINE:
+            for text in (*_ANNOTATION.findall(line), _ANNOTATION.sub("", line)):
+                if found := _false_equation(text):
+                    return Slip((start, start + len(line.rstrip())), *found)
+        start += len(line) + 1
+    return None
+
+
+def _false_equation(line: str) -> tuple[str, Fraction] | None:
+    text = line.lower()
+    for pattern, replacement in _LATEX:
+        text = pattern.sub(replacement, text)
+    if _UNCHECKABLE.search(text):
+        return None
+    sides = [_TOKEN.findall(side) for side in text.split("=")]
+    for left, right in pairwise(sides):
+        if (terms := _closing_sum(left)) is None or (written := _opening_number(right)) is None:
+            continue
+        value, units = _value(terms[0]), terms[1] | {word.removesuffix("s") for word in right[1:2] if word.isalpha()}
+        if (
+            value is not None
+            and abs(value) < 10**_LONGEST_NUMBER
+            and not _may_equal(value, written, terms[0], len(units) > 1 or "cent" in units)
+        ):
+            return f"{' '.join(terms[0])} = {written}", value
+    return None
+
+
+def _is_number(token: str) -> bool:
+    return token.rstrip("%")[-1:].isdecimal() and len(token) <= _LONGEST_NUMBER
+
+
+def _is_unit(token: str) -> bool:
+    return len(token) > 1 and token.replace("'", "").isalpha() and token not in _NOT_UNITS
+
+
+def _closing_sum(tokens: list[str]) -> tuple[list[str], set[str]] | None:
+    """The sum that ends these tokens, with its units. None if it may be part of a larger one."""
+    kept: list[str] = []
+    units: list[frozenset[str]] = []
+    at = len(tokens)
+    while at:
+        end = at
+        while at and end - at < 3 and _is_unit(tokens[at - 1]) and (not kept or kept[0] in "+-*/)"):
+            at -= 1
+        follows_number = at and (_is_number(tokens[at - 1]) or tokens[at - 1] == ")")
+        if at < end and not follows_number:
+            at = end
+            break
+        if not at or not (_is_number(tokens[at - 1]) or tokens[at - 1] in "+-*/()"):
+            break
+        units += [frozenset(word.removesuffix("s") for word in tokens[at:end])] * (at < end)
+        kept.insert(0, tokens[at - 1])
+        at -= 1
+    before = tokens[at - 1] if at else ""
+    if not kept or kept[0] in "+-*/" or before in _BINDS or (len(before) == 1 and before.isalpha()):
+        return None
+    if not set(kept) & set("+-*/") or (
+        set(kept) & set("+-") and (len(set(units)) > 1 or any("%" in token for token in kept))
+    ):
+        return None
+    return kept, {word for unit in units for word in unit}
+
+
+def _opening_number(tokens: list[str]) -> str | None:
+    """The number that these tokens begin with, unless more of a sum or another amount follows."""
+    sign, tokens = ("-", tokens[1:]) if tokens[:1] == ["-"] else ("", tokens)
+    if not tokens or not _is_number(tokens[0]):
+        return None
+    for token in tokens[1:5]:
+        if token in "+-*/(" or _is_number(token) or token == "of" or (len(token) == 1 and token in "bcdkmnptxyz"):
+            return None
+        if not token.isalpha():
+            break
+    return sign + tokens[0]
+
+
+def _value(tokens: list[str]) -> Fraction | None:
+    numbers = {
+        f"n{at}": Fraction(token.rstrip("%")) / (100 if "%" in token else 1)
+        for at, token in enumerate(tokens)
+        if _is_number(token)
+    }
+
+    def evaluate(node: ast.expr) -> Fraction:
+        if isinstance(node, ast.Name):
+            return numbers[node.id]
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+            return -evaluate(node.operand)
+        if isinstance(node, ast.BinOp):
+            return _OPERATIONS[type(node.op)](evaluate(node.left), evaluate(node.right))
+        raise KeyError(node)
+
+    try:
+        source = " ".join(f"n{at}" if _is_number(token) else token for at, token in enumerate(tokens))
+        return evaluate(ast.parse(source, mode="eval").body)
+    except (SyntaxError, KeyError, ZeroDivisionError, RecursionError, MemoryError):
+        return None
+
+
+def _may_equal(value: Fraction, written: str, terms: list[str], units_differ: bool) -> bool:
+    digits = written.rstrip("%")
+    claimed, last_place = Fraction(digits), Fraction(1, 10 ** len(digits.partition(".")[2]))
+    scales = [1, *([100] if "%" in written or "%" in "".join(terms) else []), *(_CONVERSIONS if units_differ else [])]
+    # Terms with decimals may themselves be rounded.
+    slack = abs(value) / 200 if any(len(term.partition(".")[2]) > 1 for term in terms) and "*" in terms else 0
+    candidates = (scaled for scale in scales for scaled in (value * scale, value / scale))
+    return any(abs(candidate - claimed) < max(last_place, slack) for candidate in candidates)

@@ -1,0 +1,51 @@
+"""How far a reward model's scores agree with labels (Uesato et al. 2022, arXiv:2211.14275)."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+THRESHOLD = 0.5
+
+
+class Agreement(NamedTuple):
+    labelled: int
+    agreement: float | None  # Of "the score is above one half" with the label. None unless scores are probabilities.
+    auc: float | None  # The chance that a good case outscores a bad one. None unless there are both.
+
+
+def agreement(scores: ArrayLike, good: ArrayLike) -> Agreement:
+    """A case with no score or no label, as NaN, is left out."""
+    scores, good = np.asarray(scores, dtype=float), np.asarray(good, dtype=float)
+    known = ~np.isnan(scores) & ~np.isnan(good)
+    scores, is_good = scores[known], good[known] == 1
+    count, goods = len(scores), int(is_good.sum())
+    probabilities = count > 0 and scores.min() >= 0 and scores.max() <= 1
+    wins = pd.Series(scores).rank().to_numpy()[is_good].sum() - goods * (goods + 1) / 2
+    return Agreement(
+        count,
+        float(np.mean((scores > THRESHOLD) == is_good)) if probabilities else None,
+        float(wins / (goods * (count - goods))) if 0 < goods < count else None,
+    )
+
+
+def step_agreement(solutions: Iterable[tuple[Sequence[float], int]]) -> Agreement:
+    """Each step's score against its label, given the first wrong step or -1. Steps after that one have no label."""
+    scores: list[float] = []
+    good: list[bool] = []
+    for steps, first_wrong in solutions:
+        if first_wrong < len(steps):  # Otherwise scores and labels count steps differently.
+            labelled = steps if first_wrong < 0 else steps[: first_wrong + 1]
+            scores += labelled
+            good += [step != first_wrong for step in range(len(labelled))]
+    return agreement(scores, good)
+
+
+def selective_errors(scores: ArrayLike, right: ArrayLike) -> pd.DataFrame:
+    """The error on the questions that are left, as those with the lowest scores are skipped. Ties go together."""
+    cases = pd.DataFrame({"score": np.asarray(scores, dtype=float), "wrong": 1 - np.asarray(right, dtype=float)})
+    kept = cases.groupby("score")["wrong"].agg(["sum", "count"]).sort_index(ascending=False).cumsum()
+    curve = {"skipped": 1 - kept["count"] / len(cases), "error": kept["sum"] / kept["count"], "items": kept["count"]}
+    return pd.DataFrame(curve).iloc[::-1].reset_index(drop=True)

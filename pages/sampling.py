@@ -1,0 +1,85 @@
+"""More samples, and the steps behind a right answer."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gsmboard import published
+from gsmboard.board import sampling
+from gsmboard.charts import sampling as charts
+from gsmboard.scope import DECODINGS
+from gsmboard.ui import controls, items, session, show
+from gsmboard.wording import column, title
+
+st.title("Does sampling more buy robustness?")
+board = session.board()
+
+with controls.bar():
+    scope = controls.scope(everywhere=True)
+    # Under `mean`, so that a run stays on offer when it cannot support the chosen rule.
+    runs = controls.graded_runs(replace(scope, decoding="mean"))
+    if not runs.empty:
+        sampled = runs[runs["samples"] > 1]
+        run_id = controls.run_choice(
+            "Run", "run", runs, controls.newest_first(runs if sampled.empty else sampled, scope)[0]
+        )
+
+if runs.empty or not (runs.loc[runs["run_id"] == run_id, "samples"] > 1).any():
+    st.info("This needs a run with several samples a question: `responses` in its file, or `gsmboard run --samples 8`.")
+else:
+    curves = board.sampling(run_id, scope)
+    lacking = [title(rule) for rule in DECODINGS if rule not in set(curves["decoding"])]
+    st.caption(
+        "Each point uses the first samples of every question, and lines are 95% intervals. pass@k counts a question as "
+        "solved if any of them is right: no rule can be more accurate."
+        + (f" Not shown, for lack of rewards or responses: {', '.join(lacking)}." if lacking else "")
+    )
+    metrics = [name for name in ("accuracy", "pdr", "asp") if curves[name].notna().any()]
+    for cell, metric in zip(st.columns(len(metrics), gap="medium"), metrics, strict=True):
+        with cell:
+            alt = f"{column(metric).header} against the number of samples"
+            if (clicked := show.figure(charts.curves(curves, metric), metric, alt, selectable=True)) and clicked[
+                0
+            ] in DECODINGS:
+                items.open_questions(run_id, decoding=clicked[0])
+    with st.expander("These figures as a table"):
+        show.table(curves, ["decoding", "samples", *metrics], "sampling", most_rows=12)
+
+st.header("Is a right answer reached by right steps?")
+st.caption(
+    "Trace error is the share of right answers that have a wrong step, by a file's `first_error_step` labels. The "
+    "reference is Table 1 of Uesato et al. 2022 (arXiv:2211.14275), on GSM8K. It is second-hand: taken from a reader's "
+    "notes, not from the paper, with the ranges as they were given there."
+)
+labelled, reference = (
+    controls.graded_runs(scope).dropna(subset="trace_error"),
+    show.frame_of(published.process_vs_outcome()),
+)
+groups = {"Runs on this board": labelled, "Uesato et al. (second-hand)": reference.assign(name=reference["approach"])}
+show.figure(charts.errors(groups), "errors", "Final-answer error against trace error")
+if labelled.empty:
+    st.info("No run here has step labels. Without them, the Questions page still marks arithmetic slips.")
+else:
+    items.leading_table(
+        labelled, ["model", "final_answer_error", "trace_error", "right_and_labelled", "benchmark"], "trace-errors"
+    )
+with st.expander("The second-hand reference as a table"):
+    # Its ranges are not ours, so they are not shown as 95% intervals.
+    ranges = reference.rename(columns={"trace_error_low": "range_from", "trace_error_high": "range_to"})
+    show.table(
+        ranges, ["approach", "final_answer_error", "trace_error", "range_from", "range_to", "source"], "reference"
+    )
+
+st.header("Do the reward models agree with the labels?")
+agreement = None if runs.empty else board.agreement(run_id, scope)
+if agreement is None or agreement.empty:
+    st.info(
+        "This needs a run with `rewards` from an outcome model (ORM), or `step_rewards` from a process model (PRM)."
+    )
+else:
+    show.table(agreement, ["reward_model", "against", "agreement", "auc", "labelled"], "agreement")
+    if not (errors := sampling.selective_errors(board, board.find(run_id, scope), scope)).empty:
+        st.caption(
+            "Each question's best sample by the reward model, as the questions where that scores lowest are skipped."
+        )
+        show.figure(charts.selective(errors), "selective", "Error against the share of questions skipped")
