@@ -19,6 +19,13 @@ random_seed_option = click.option(
     show_default=True,
     help="The same number gives the same file.",
 )
+difficulty_option = click.option(
+    "--difficulty",
+    type=click.Choice(list(DIFFICULTIES)),
+    default="medium",
+    show_default=True,
+    help="The size of the numbers, and how many sentences and steps.",
+)
 out_option = click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -33,13 +40,7 @@ def generate() -> None:
 
 @generate.command()
 @click.option("--seeds", type=click.IntRange(1, MOST_SEEDS), required=True, help="Each seed gets eight variants.")
-@click.option(
-    "--difficulty",
-    type=click.Choice(list(DIFFICULTIES)),
-    default="medium",
-    show_default=True,
-    help="The size of the numbers, and how many sentences and steps.",
-)
+@difficulty_option
 @random_seed_option
 @out_option
 def stories(seeds: int, difficulty: str, random_seed: int, out: Path | None) -> None:
@@ -48,6 +49,31 @@ def stories(seeds: int, difficulty: str, random_seed: int, out: Path | None) -> 
     from gsmboard.generate.stories import story_rows
 
     _write(json_lines(story_rows(seeds, random_seed, difficulty)), out, f"{counted(seeds, 'seed')} with variants")
+
+
+@generate.command()
+@click.option("--count", type=click.IntRange(min=1), required=True, help="How many questions.")
+@random_seed_option
+@out_option
+def numeric(count: int, random_seed: int, out: Path | None) -> None:
+    """Write exercises in sums, extremes, dates and percentages, as JSONL."""
+    from gsmboard.generate.numeric import numeric_rows
+    from gsmboard.generate.output import json_lines
+
+    _write(json_lines(numeric_rows(count, random_seed)), out, counted(count, "question"))
+
+
+@generate.command()
+@click.option("--count", type=click.IntRange(min=1), required=True, help="How many passages.")
+@difficulty_option
+@random_seed_option
+@out_option
+def passages(count: int, difficulty: str, random_seed: int, out: Path | None) -> None:
+    """Write stories with several questions each, in DROP's layout."""
+    from gsmboard.generate.output import json_object
+    from gsmboard.generate.passages import passage_entries
+
+    _write(json_object(passage_entries(count, random_seed, difficulty)), out, counted(count, "passage"))
 
 
 def _write(chunks: Iterable[bytes], out: Path | None, what: str) -> None:

@@ -13,6 +13,14 @@ def json_lines(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
     return (f"{json.dumps(row)}\n".encode() for row in rows)
 
 
+def json_object(entries: Iterable[tuple[str, Any]]) -> Iterator[bytes]:
+    """One JSON object, an entry a line."""
+    yield b"{"
+    for position, (key, value) in enumerate(entries):
+        yield f"{',' if position else ''}\n{json.dumps(key)}: {json.dumps(value)}".encode()
+    yield b"\n}\n"
+
+
 def save(chunks: Iterable[bytes], path: Path) -> None:
     """Gzipped if the name ends in .gz, with no name or time inside, so that equal rows give equal files."""
 

@@ -33,7 +33,7 @@ def draw_story(dice: Dice, difficulty: Difficulty, kind: str) -> tuple[Story, So
     has_attributes = kind in _NEED_ATTRIBUTES or dice.chance(difficulty.attribute_chance)
     first = dice.pick(PLACES if kind == "place_has" else PEOPLE)
     events = draw_events(dice, difficulty, entity, first, has_attributes)
-    question = _draw_question(dice, difficulty, kind, events) if events else None
+    question = draw_question(dice, difficulty, kind, events) if events else None
     if question is None:
         return None
     story = Story(entity, events, question)
@@ -126,7 +126,7 @@ def _draw_change(dice: Dice, difficulty: Difficulty, entity: Entity, cell: Cell,
     return replace(event, verb=entity.make) if kind == "make_daily" else event
 
 
-def _draw_question(dice: Dice, difficulty: Difficulty, kind: str, events: Sequence[Event]) -> Question | None:
+def draw_question(dice: Dice, difficulty: Difficulty, kind: str, events: Sequence[Event]) -> Question | None:
     cells = [event.cells[0] for event in events if event.kind in OPENINGS]
     holders = holders_of(events)
     if kind in ("together", "more_than", "fewer_than", *EXTREMES):

@@ -46,6 +46,7 @@ def check_answers(rows):
 
 
 def check_reversal(row):
+    """It states the seed's answer, and one value alone fits."""
     *told, stated, asked = sentences(row["question"])
     assert row["seed_answer"] in numbers(stated)
     assert hidden_number(row) == int(row["answer"])
@@ -59,6 +60,7 @@ def check_reversal(row):
 
 
 def check_unanswerable(row):
+    """Two values of the removed fact give two answers."""
     assert (row["answer"], row["expression"], row["steps"]) == ("None", None, None)
     removed = hidden_number(row)
     assert solve(row["question"], removed) == Fraction(row["seed_answer"])
@@ -74,17 +76,9 @@ def benchmark():
 
 
 @given(families)
-def test_replaying_the_text_gives_every_gold(rows):
+def test_replaying_the_text_confirms_every_gold(rows):
     check_answers(rows)
-
-
-@given(families)
-def test_a_reversed_question_states_the_seeds_answer_and_has_one_solution(rows):
     check_reversal(rows["reversing_operation"])
-
-
-@given(families)
-def test_two_values_of_the_removed_fact_give_two_answers(rows):
     check_unanswerable(rows["critical_thinking"])
 
 
@@ -151,5 +145,6 @@ def test_more_seeds_keep_the_earlier_ones(benchmark):
 
 def test_running_out_of_distinct_questions_is_an_error(monkeypatch):
     monkeypatch.setattr(stories, "_fingerprint", lambda question: hashlib.sha256(question.encode()).digest()[:1])
+    monkeypatch.setattr(stories, "_KINDS_BEFORE_GIVING_UP", 3)
     with pytest.raises(GsmboardError, match="distinct easy seeds were found"):
         list(story_rows(100, difficulty="easy"))
