@@ -54,7 +54,8 @@ choice of questions, and not a change of prompt or another draw of samples.
   thinking. Most new runs are on v1. Choose the paper's grader under Scoring to come closer.
 - A partial run answered only some pairs, which may be easier or harder than the rest.
 - GSM8K and GSM-Plus are public, so a model may have trained on them. A few of their golds are wrong.
-- The grader reads English and final answers. It makes a few mistakes, and does not check the reasoning.
+- The grader reads English and final answers. It makes a few mistakes, and a right answer may rest on wrong steps.
+- The SmolLM2 runs that ship with the board are real, but on easy generated problems: do not set them beside GSM-Plus.
 
 ## Cite the benchmark
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -113,11 +114,20 @@ def _item(row: dict[str, Any], perturbation: str | None = None, seed: str | None
         perturbation=perturbation,
         seed=identifier if perturbation == SEED else seed,
         solution=solution,
-        accepted=json.dumps([[final]]) if in_words else None,
+        accepted=json.dumps([[spelling] for spelling in _spellings(final)]) if in_words else None,
         skill=_text(row, f"{prefix}skill"),
         terms=_whole(row, f"{prefix}terms") or (expression and str(len(_TERM.findall(expression)))),
         digits=_whole(row, f"{prefix}digits"),
     )
+
+
+def _spellings(answer: str) -> list[str]:
+    """A date is right in any of its usual orders."""
+    try:
+        day = datetime.strptime(answer, "%d %B %Y").date()
+    except ValueError:
+        return [answer]
+    return [answer, f"{day:%B} {day.day}, {day.year}", day.isoformat()]
 
 
 def _whole(row: dict[str, Any], name: str) -> str | None:

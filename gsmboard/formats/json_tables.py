@@ -121,7 +121,8 @@ def _by_key(document: Row, *, is_outermost: bool) -> list[Row] | None:
         return None
     alike = len(rows) > 1 and rows[0].keys() == rows[-1].keys()
     holds_text = any(isinstance(cell, str) for cell in rows[0].values())
-    if all(map(_is_row, (rows[0], rows[-1]))) or (is_outermost and alike and holds_text):
+    is_drop = "qa_pairs" in rows[0]  # Also with a single passage.
+    if is_drop or all(map(_is_row, (rows[0], rows[-1]))) or (is_outermost and alike and holds_text):
         for key, row in document.items():
             row.setdefault("id", key)
         return rows

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from gsmboard.grading.body import find_body
+from gsmboard.grading.compare import canonical_gold
 from gsmboard.grading.drop import drop_score, normalised
 from gsmboard.grading.grader import Grader, grade
 from gsmboard.grading.verdict import Verdict
@@ -18,6 +19,7 @@ _MARKERS = {
     "braces": re.compile(r"(?<![\w}^])\{([^{}\n]{1,300})\}"),
     "label": re.compile(r"(?:####|\banswer\b[*_ ]{0,4}(?::|(?:is|are|would be)\b:?))[*_\s]{0,8}+([^\n]{1,300})"),
 }
+_PLAIN_NUMBER = re.compile(r"-?[\d,]*\.?\d+")
 _BOLD = re.compile(r"\*\*([^*\n]{1,300})\*\*")
 _SENTENCE_END = re.compile(r"(?<=[\w)\"']{3})[.!?]\s+(?=[A-Z])")
 _WRAPPING = " \t\r\n*_`\"'.,:;[]{}$"
@@ -47,10 +49,16 @@ def grade_words(
         text, spans = response[start:end], _LIST.split(response[start:end])
         number = _amount(text) or (numeric.answer if rule == "last sentence" else None)
         readings = [[text], *([spans] if 1 < len(spans) <= _MOST_SPANS else []), *([[number]] if number else [])]
-        answer = number or normalised(text).replace(".0", "")
+        answer = number or re.sub(r"\.0\b", "", normalised(text))
         abstains = numeric.outcome == "abstained" and not number and grade(text, "None").correct
         verdict = numeric if abstains else Verdict(False, answer, "answered", (start, end), rule)
-    scores = [drop_score(reading, answer) for reading in readings for answer in accepted]
+    # Where both sides are amounts, only they are compared: the working around a wrong one earns nothing.
+    amounts = [[verdict.answer]] if verdict.answer and canonical_gold(verdict.answer) else []
+    scores = [
+        drop_score(reading, answer)
+        for answer in accepted
+        for reading in (amounts if amounts and len(answer) == 1 and _PLAIN_NUMBER.fullmatch(answer[0]) else readings)
+    ]
     exact, f1 = (max(side) for side in zip(*scores, strict=True)) if scores else (0.0, 0.0)
     return verdict._replace(correct=bool(exact)), f1
 

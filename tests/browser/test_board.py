@@ -15,6 +15,8 @@ PAGES = {
     "prompts": "Least-to-most",
     "compare": "Comparing needs two runs",
     "questions": "needs a run with responses",
+    "sampling": "second-hand",
+    "skills": "No chosen run has this",
     "trends": "A line is one family",
     "runs": "needs a run with responses",
     "submit": "Example file",
