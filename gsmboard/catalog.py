@@ -156,7 +156,14 @@ class Catalog:
     def _scan(self, store: Store, preview: bool) -> dict[str, Run]:
         known, found = self._runs.get(store.root, {}), {}
         prefix, problems = f"run in {store.root} ", {}
-        for run_id in store.run_ids():
+        run_ids = store.run_ids()
+        for path in store.strays(run_ids):
+            try:
+                disk.read_metadata(path)
+            except disk.UnreadableFileError as error:
+                if path.exists():
+                    problems[prefix + path.stem] = str(error)
+        for run_id in run_ids:
             run = known.get(run_id)
             try:
                 unchanged = run is not None and run.stamps == tuple(map(disk.stamp, run.watched))

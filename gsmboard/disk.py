@@ -113,13 +113,10 @@ def read_table(source: Path | bytes, columns: list[str] | None = None, groups: l
 
 
 def is_whole(path: Path) -> bool:
-    """Whether a stored file reads from end to end. One from a later release raises, so that it is never replaced."""
+    """Whether a Parquet file reads from end to end. One from a later release raises, so that it is never replaced."""
     try:
-        if path.suffix == ".json":
-            read_json(path)
-        else:
-            read_metadata(path)
-            read_table(path)
+        read_metadata(path)
+        read_table(path)
     except NewerFormatError:
         raise
     except UnreadableFileError:
@@ -129,7 +126,7 @@ def is_whole(path: Path) -> bool:
 
 def set_aside(path: Path) -> None:
     """Keep a damaged file under another name, before a good copy takes its place."""
-    if path.exists() and not is_whole(path):
+    if path.exists():
         path.replace(path.with_name(f"{path.name}.damaged"))
 
 

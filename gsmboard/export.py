@@ -65,12 +65,16 @@ def render(frame: pd.DataFrame, form: str, shown: Sequence[str] | None = None) -
 def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]:
     """The columns of a leaderboard that people read. Those that say nothing here are left out."""
     unpaired = bool((frame["pairs"] == 0).any())
+    paired = frame.empty or not (frame["pairs"] == 0).fillna(False).all()
     return [
-        *(["rank"] if frame["rank_best"].notna().any() else []),
-        *("model", *([by] if by else []), "asp", "pdr"),
-        *(["accuracy", "items"] if unpaired else []),
-        *(["f1"] if frame["f1"].notna().any() else []),
-        *("pairs", "source", "prompt", "seed_accuracy", "variant_accuracy", "benchmark", "grader"),
+        *["rank"] * bool(frame["rank_best"].notna().any()),
+        *("model", *([by] if by else [])),
+        *["asp", "pdr", "pairs"] * paired,
+        *["accuracy", "items"] * unpaired,
+        *["f1"] * bool(frame["f1"].notna().any()),
+        *("source", "prompt"),
+        *["seed_accuracy", "variant_accuracy"] * paired,
+        *("benchmark", "grader"),
     ]
 
 

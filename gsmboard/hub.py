@@ -165,7 +165,7 @@ class Mirror:
         if local.suffix != ".json" or blob_id(local.read_bytes()) == blob:
             return False
         try:
-            return disk.is_whole(local)  # A damaged record is left as it is, and named by the board.
+            return self._store.whole_record(local.stem) is not None  # A damaged one is left, and named by the board.
         except disk.NewerFormatError:
             return False
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gsmboard import curation, disk
+from gsmboard import curation
 from gsmboard.access import LOCAL, ForbiddenError, HourlyLimit, Identity, Policy, TooLargeError, TooOftenError
 from gsmboard.board import Board
 from gsmboard.catalog import Run
@@ -17,7 +17,7 @@ from gsmboard.formats import Upload
 from gsmboard.hub import Mirror
 from gsmboard.previews import Previews
 from gsmboard.scoring import Progress
-from gsmboard.store import NewRun, RunRecord, Store, default_home
+from gsmboard.store import NewRun, RunRecord, default_home
 from gsmboard.submission import Options, Prepared, prepare
 from gsmboard.submission.intake import merged
 
@@ -138,7 +138,9 @@ class Service:
         for run_id in new.supersedes:
             if not who.may_edit(store.record(run_id)):
                 raise ForbiddenError(f"Only its submitter or an owner can complete run {run_id}.")
-        if store.record_path(new.run_id).exists() and not who.may_edit(old := _record_or_blank(store, new)):
+        # A damaged record does not say whose run it is, so it counts as one that an owner removed.
+        old = store.whole_record(new.run_id) or replace(new, removed=True)
+        if store.record_path(new.run_id).exists() and not who.may_edit(old):
             if old.removed:
                 raise ForbiddenError(f"Run {new.run_id} was taken off this board. Only an owner can bring it back.")
             return old, "unchanged"
@@ -164,11 +166,6 @@ class Service:
     def _count(self, who: Identity, changes: int) -> None:
         if who is not LOCAL and changes:
             self._changes.use(who.id, changes)
-
-
-def _record_or_blank(store: Store, new: RunRecord) -> RunRecord:
-    """A damaged record does not say whose run it is, so it counts as one that an owner removed."""
-    return store.record(new.run_id) if disk.is_whole(store.record_path(new.run_id)) else replace(new, removed=True)
 
 
 _services: dict[Path, Service] = {}

@@ -2,6 +2,7 @@
 
 import atexit
 import hashlib
+import logging
 import os
 import shutil
 import tempfile
@@ -15,6 +16,7 @@ from platformdirs import user_cache_path
 
 from gsmboard import disk
 from gsmboard.benchmarks import Shelf, read_benchmark
+from gsmboard.errors import GsmboardError
 from gsmboard.formats import find_files, read_results
 from gsmboard.resources import RESULTS
 from gsmboard.scoring import SCORES_VERSION
@@ -35,11 +37,15 @@ def _store(results: Path) -> Store | None:
     for path in filter(Path.is_file, files):
         content.update(path.name.encode() + path.read_bytes())
     try:
-        return _built(results, user_cache_path("gsmboard", appauthor=False) / f"shipped-{content.hexdigest()[:16]}")
-    except OSError:  # Without a cache folder, every start grades them again.
-        folder = tempfile.mkdtemp(prefix="gsmboard-")
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        return _built(results, Path(folder) / "shipped")
+        try:
+            return _built(results, user_cache_path("gsmboard", appauthor=False) / f"shipped-{content.hexdigest()[:16]}")
+        except OSError:  # Without a cache folder, every start grades them again.
+            folder = tempfile.mkdtemp(prefix="gsmboard-")
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            return _built(results, Path(folder) / "shipped")
+    except (OSError, GsmboardError) as error:
+        logging.getLogger("gsmboard").warning("Warning: the shipped runs are left out: %s", error)
+        return None
 
 
 def _built(results: Path, root: Path) -> Store:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin, get_type_hints
 
 from filelock import FileLock
 from platformdirs import user_data_path
@@ -72,6 +72,13 @@ class RunRecord:
         return disk.json_bytes(asdict(self))
 
 
+def _plain_type(hint: Any) -> Any:
+    return get_origin(hint) if get_origin(hint) in (list, dict) else hint | int if hint == float | None else hint
+
+
+_TYPES = {name: _plain_type(hint) for name, hint in get_type_hints(RunRecord).items()}
+
+
 @dataclass(frozen=True)
 class NewRun:
     """A graded run, ready to be written."""
@@ -107,15 +114,30 @@ class Store:
             return []
         return sorted(name.removesuffix(".json") for name in names if name.endswith(".json") and name[0] != ".")
 
+    def strays(self, run_ids: Sequence[str]) -> list[Path]:
+        """Evidence without a record. A killed writer leaves it, whole."""
+        names = set(os.listdir(self.runs)) if self.runs.is_dir() else set()  # noqa: PTH208 - as above
+        strays = names - {f"{run_id}.parquet" for run_id in run_ids}
+        return [self.runs / name for name in sorted(strays) if name.endswith(".parquet") and name[0] != "."]
+
     def record(self, run_id: str) -> RunRecord:
         path = self.record_path(run_id)
         try:
             record = RunRecord(**disk.read_json(path))
         except TypeError as error:
             raise disk.damaged(path, error) from error
-        if record.run_id != run_id or not isinstance(record.model, str):
+        if record.run_id != run_id or not all(isinstance(getattr(record, name), kind) for name, kind in _TYPES.items()):
             raise disk.damaged(path, ValueError())
         return record
+
+    def whole_record(self, run_id: str) -> RunRecord | None:
+        """None if it is missing or damaged. One from a later release raises, so that it is never replaced."""
+        try:
+            return self.record(run_id)
+        except disk.NewerFormatError:
+            raise
+        except disk.UnreadableFileError:
+            return None
 
     def new_run(self, run_id: str) -> NewRun:
         """A stored run as another store would take it."""
@@ -149,8 +171,10 @@ class Store:
         try:
             for run in runs:
                 evidence = self.evidence_path(run.record.run_id)
-                disk.set_aside(evidence)
-                disk.set_aside(self.record_path(run.record.run_id))
+                if not disk.is_whole(evidence):
+                    disk.set_aside(evidence)
+                if self.whole_record(run.record.run_id) is None:
+                    disk.set_aside(self.record_path(run.record.run_id))
                 # Evidence without a record is a killed writer's, whose rows may be in another order than these.
                 if not (evidence.exists() and self.record_path(run.record.run_id).exists()):
                     write(evidence, run.evidence)

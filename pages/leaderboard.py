@@ -44,9 +44,13 @@ if rows.empty:
     cause = "No model matches the search and filters." if len(models) else "This benchmark has no runs yet."
     st.info(f"{cause} A model that is missing can be added from its prediction files on the Submit page.")
 if not full.empty:
-    st.caption(
+    order = (
         "Sorted by ASP, the share of pairs in which both a question and its changed variant are solved. PDR is the "
-        "share of accuracy that the change costs. Tick a row to read its responses."
+        "share of accuracy that the change costs."
+    )
+    st.caption(
+        ("Sorted by accuracy, since there are no pairs." if (full["pairs"].fillna(1) == 0).all() else order)
+        + " Tick a row to read its responses."
         + (f" Below: [{counted(len(partial), 'partial run')}](#partial-runs)." if len(partial) else "")
     )
     block(full, "leaderboard")

@@ -120,6 +120,7 @@ def flip(data):
         ("evidence_path", flip),
         ("record_path", lambda data: data[:50]),
         ("record_path", lambda data: b"[]"),
+        ("record_path", lambda data: data.replace(b'"step": null', b'"step": "x"')),
     ],
 )
 def test_a_damaged_run_is_named_left_alone_and_mended_by_ingesting_it_again(two_runs, tmp_path, caplog, part, damage):
@@ -135,6 +136,12 @@ def test_a_damaged_run_is_named_left_alone_and_mended_by_ingesting_it_again(two_
     gsmboard.ingest(tmp_path / "a.jsonl")
     assert (models(board), board.warnings) == (["a", "b"], [])
     assert path.with_name(f"{path.name}.damaged").read_bytes() == damaged
+
+
+def test_a_damaged_run_file_is_named_even_without_its_record(two_runs):
+    (two_runs[0].runs / "stray.parquet").write_bytes(b"PAR1")
+    board = Board()
+    assert (models(board), "stray.parquet is damaged" in board.warnings[0]) == (["a", "b"], True)
 
 
 def test_a_run_from_a_later_release_is_named_on_standard_error_and_never_replaced(home, tmp_path, monkeypatch, cli):

@@ -121,7 +121,8 @@ class Shelf:
                     )
                 if disk.is_whole(known.path):
                     return False
-            disk.set_aside(path)
+            if not disk.is_whole(path):
+                disk.set_aside(path)
             facts = {"hash": benchmark.hash, "origin": benchmark.origin}
             sizes = {"items": len(benchmark.items), "pairs": benchmark.pairs}
             disk.write_bytes(path, disk.parquet_bytes(benchmark.to_table(), facts | sizes))

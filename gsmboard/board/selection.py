@@ -44,7 +44,7 @@ def select(catalog: Catalog, scope: Scope) -> Selection:
         return Selection([run for run in runs if run.record.benchmark in (*GSM_PLUS_VERSIONS, None)])
     if scope.benchmark == NO_BENCHMARK:
         return Selection([run for run in runs if run.record.benchmark is None])
-    own = [run for run in runs if run.record.benchmark == scope.benchmark]
+    own = [run for run in runs if (run.record.benchmark or run.record.named_benchmark) == scope.benchmark]
     held = catalog.shelf.held()
     if scope.benchmark not in held and (own or scope.benchmark in BUILT_IN):
         return Selection(own)

@@ -42,7 +42,8 @@ class Summaries:
         self, runs: Sequence[Run], scope: Scope, level: str, within: Benchmark | None = None
     ) -> tuple[pa.Table, set[str]]:
         """The runs' metrics at one level, perhaps on a smaller benchmark's items; and the runs that have no scores."""
-        view = replace(scope, benchmark=within.hash if within else None, previews=())
+        reward = scope.reward if scope.decoding in ("best-of-n", "weighted") else "auto"
+        view = replace(scope, benchmark=within.hash if within else None, previews=(), reward=reward)
         name = f"{_VIEWS_HASH}-{level}-{hashlib.sha256(repr(view).encode()).hexdigest()[:16]}"
         unscored: set[str] = set()
 

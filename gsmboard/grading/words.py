@@ -12,7 +12,7 @@ from gsmboard.grading.verdict import Verdict
 
 _LONGEST = 300  # Characters in an answer.
 _MOST_SPANS = 12
-_RUN_ON = re.compile(r"\n\s*passage:")
+_RUN_ON = re.compile(r"\n[ \t]{0,8}passage:")
 _MARKERS = {
     "box": re.compile(r"\\boxed\{(?:\\text(?:bf)?\{)?([^{}]{1,300})\}"),
     "answer tag": re.compile(r"<answer>([^<]{1,300})</answer>"),

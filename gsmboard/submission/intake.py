@@ -86,9 +86,8 @@ def commit(prepared: Sequence[Prepared], store: Store) -> None:
 
 def merged(new: RunRecord, store: Store) -> tuple[RunRecord, str]:
     """The record to keep, given what the store has under the same id, and the status that this amounts to."""
-    if not disk.is_whole(store.record_path(new.run_id)):
+    if (old := store.whole_record(new.run_id)) is None:
         return new, "added"
-    old = store.record(new.run_id)
     record = replace(old, removed=False, removed_by=None, supersedes=sorted({*old.supersedes, *new.supersedes}))
     if new.benchmark is not None and new.benchmark_hash != old.benchmark_hash:
         record = record.graded_as(new)

@@ -115,7 +115,9 @@ def _place(draft: Draft, records: list[Record], candidates: Candidates) -> tuple
         return placement, []
 
     placement = placer.best(candidates.benchmarks)
-    settled = placement.benchmark and placement.matched == len(records) and placement.coverage == 1
+    # Another version of a built-in benchmark may fit better than one that holds every row; of the user's own, none can.
+    holds_all = placement.benchmark if placement.matched == len(records) else None
+    settled = holds_all is not None and (placement.coverage == 1 or holds_all.name not in BUILT_IN)
     if candidates.more and not settled and (more := candidates.more()):
         placement = placer.best([*candidates.benchmarks, *more])
     if placement.benchmark:

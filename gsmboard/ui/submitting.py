@@ -60,7 +60,8 @@ def upload_form() -> None:
         model.strip() or None, prompt.strip() or None, None if benchmark == _AUTOMATIC else benchmark, columns
     )
     request = ([file.file_id for file in files], options, into)
-    if state.get("upload_request") != request:
+    expired = not (session.preview() or state.get("upload_problem"))
+    if expired or state.get("upload_request") != request:
         bar = st.progress(0.0, "Reading")
         state["upload_problem"] = None
         try:

@@ -58,6 +58,11 @@ def test_offline_a_file_with_its_own_gold_is_self_reported_until_its_benchmark_c
     assert all(before[name] == after[name] for name in ("run_id", "pairs", "asp", "pdr", "all_solved"))
 
 
+def test_offline_a_named_benchmark_still_lists_its_self_reported_run(tmp_path, table):
+    gsmboard.ingest(write_run(tmp_path / "m.jsonl", own_gold=True), benchmark="gsm-plus")
+    assert [(row["source"], row["block"]) for row in table("--benchmark", "gsm-plus")] == [("self-reported", "partial")]
+
+
 def test_offline_wrapped_seeds_still_pair_with_their_variants(tmp_path):
     rows = [question.row(own_gold=True) for question in questions(3)]
     wrapped = (row | {"question": f"Solve this.\n{row['question']}\nAnswer:"} for row in rows)
