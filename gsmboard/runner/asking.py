@@ -1,0 +1,72 @@
+"""Asks a plan's open questions, several at a time."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+
+from gsmboard.benchmarks.items import Item
+from gsmboard.errors import GsmboardError
+from gsmboard.runner.endpoint import Endpoint, RejectedError, RequestError
+from gsmboard.runner.journal import Journal
+from gsmboard.runner.plan import Plan
+from gsmboard.wording import counted
+
+MOST_FAILURES_IN_A_ROW = 10
+_CAUSES_SHOWN = 3
+
+
+def ask_all(
+    plan: Plan, endpoint: Endpoint, journal: Journal, concurrency: int, progress: Callable[[int], object]
+) -> None:
+    """Fill the journal, telling `progress` of each number of new responses. Raises GsmboardError if any is missing."""
+    asking = _Asking(plan, endpoint, journal, progress)
+    asyncio.run(asking.run(concurrency))
+    if asking.failures:
+        raise GsmboardError(f"{asking.failure_summary()}\nRun the same command again to ask only what is missing.")
+
+
+class _Asking:
+    def __init__(self, plan: Plan, endpoint: Endpoint, journal: Journal, progress: Callable[[int], object]) -> None:
+        self._endpoint, self._journal, self._progress = endpoint, journal, progress
+        self._open_items = (item for item in plan.items if journal.missing(item))
+        self._failures_in_a_row = 0
+        self.failures: Counter[str] = Counter()
+
+    async def run(self, concurrency: int) -> None:
+        workers = [asyncio.create_task(self._work()) for _ in range(concurrency)]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+            await self._endpoint.close()
+
+    async def _work(self) -> None:
+        for item in self._open_items:
+            try:
+                await self._answer(item)
+            except RequestError as error:
+                self._note(error)
+
+    async def _answer(self, item: Item) -> None:
+        while missing := self._journal.missing(item):  # An endpoint may give fewer samples than it was asked for.
+            reply = await self._endpoint.ask(item.question, missing)
+            self._journal.add(item, reply)
+            self._failures_in_a_row = 0
+            self._progress(min(len(reply.choices), len(missing)))
+
+    def _note(self, error: RequestError) -> None:
+        self.failures[str(error)] += 1
+        # Once a request was taken, a rejection is about its question, and must not keep the rest from being asked.
+        if not (isinstance(error, RejectedError) and len(self._journal)):
+            self._failures_in_a_row += 1
+        if self._failures_in_a_row >= MOST_FAILURES_IN_A_ROW:
+            raise GsmboardError(
+                f"{self.failure_summary()}\nStopped after {MOST_FAILURES_IN_A_ROW} failures in a row. "
+                "Check the server and the options, then run this again."
+            )
+
+    def failure_summary(self) -> str:
+        causes = "".join(f"\n  {count:,} x {cause}" for cause, count in self.failures.most_common(_CAUSES_SHOWN))
+        return f"{counted(self.failures.total(), 'request')} failed:{causes}"

@@ -1,0 +1,147 @@
+"""One chat request: retried while that may help, and reworded for endpoints that refuse a parameter."""
+
+import asyncio
+import random
+import re
+import time
+from typing import Any
+
+from gsmboard.errors import GsmboardError
+from gsmboard.runner.address import Address
+from gsmboard.runner.plan import Plan
+from gsmboard.runner.replies import Reply, error_message, read_reply, retry_after
+
+FIRST_BACKOFF_SECONDS = 1.0
+_LONGEST_BACKOFF_SECONDS = 60
+_LONGEST_WAIT_SECONDS = 600
+_UNSUPPORTED = re.compile(r"unsupported|not support|not allowed|not permitted|deprecated|\bonly\b", re.IGNORECASE)
+_ABOUT_CHOICES = re.compile(r"(?<!\\)\bn\b|\bchoices?\b|\bcandidate", re.IGNORECASE)
+
+
+class RequestError(Exception):
+    """One question got no answer. Others still may."""
+
+
+class RejectedError(RequestError):
+    """The endpoint will not take this request, however often it is sent."""
+
+
+class Endpoint:
+    def __init__(self, address: Address, plan: Plan, *, timeout: float, retries: int) -> None:
+        try:
+            import openai
+        except ImportError as error:
+            raise GsmboardError("Asking a model needs the openai package. Install it: pip install openai") from error
+        self._client = openai.AsyncOpenAI(
+            base_url=address.url,
+            api_key=address.key or "none",  # The client insists on a key, and local servers ignore it.
+            default_headers=address.headers,
+            default_query=address.query,
+            timeout=timeout,
+            max_retries=0,
+        )
+        self._address, self._plan, self._timeout, self._retries = address, plan, timeout, retries
+        self._token_limit_name = "max_tokens"
+        self._takes_n = True
+        self._was_reached = False
+        self._paused_until = 0.0
+        self.refused: set[str] = set()
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def ask(self, question: str, samples: list[int]) -> Reply:
+        """At least one of these samples. Raises GsmboardError when no other question would fare better."""
+        failures = 0
+        while True:
+            while (pause := self._paused_until - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            try:
+                if reply := await self._try(question, self._parameters(samples), is_retry=failures > 0):
+                    return reply
+            except RequestError as error:
+                if isinstance(error, RejectedError) or failures == self._retries:
+                    raise
+                backoff = min(FIRST_BACKOFF_SECONDS * 2 ** min(failures, 10), _LONGEST_BACKOFF_SECONDS)
+                await asyncio.sleep(backoff * random.uniform(0.5, 1))
+                failures += 1
+
+    def _parameters(self, samples: list[int]) -> dict[str, Any]:
+        parameters: dict[str, Any] = {
+            name: value for name, value in self._plan.parameters.items() if name not in self.refused
+        }
+        parameters[self._token_limit_name] = parameters.pop("max_tokens")
+        if len(samples) > 1 and self._takes_n:
+            parameters["n"] = len(samples)
+        if "seed" in parameters:
+            parameters["seed"] += samples[0]  # Or samples that are asked one by one would all be the same.
+        return parameters
+
+    async def _try(self, question: str, parameters: dict[str, Any], *, is_retry: bool) -> Reply | None:
+        """None when the request is to be sent again with other parameters."""
+        import openai
+
+        refused = tuple(sorted(self.refused))
+        messages: Any = self._plan.prompt.messages(question)
+        try:
+            response = await self._client.chat.completions.with_raw_response.create(
+                model=self._plan.model, messages=messages, extra_body=parameters
+            )
+        except openai.APIStatusError as error:
+            self._was_reached = True
+            if self._adapt(error.status_code, error.response.text, parameters):
+                return None
+            raise self._failure(error.status_code, error.response.text, retry_after(error.response.headers)) from None
+        except openai.APITimeoutError:
+            raise RequestError(f"no reply within --timeout, {self._timeout:g} s") from None
+        except openai.APIConnectionError as error:
+            cause = self._address.quotable(str(error.__cause__ or "") or "the connection broke")
+            if not self._was_reached and (is_retry or not self._retries):
+                raise GsmboardError(
+                    f"{self._address.url} cannot be reached ({cause}). Start the server, or correct --base-url."
+                ) from None
+            raise RequestError(cause) from None
+        self._was_reached = True
+        reply = read_reply(response.text)
+        if not reply.choices:
+            raise RequestError(f"the reply holds no completion: {self._address.quotable(error_message(response.text))}")
+        return reply._replace(refused=refused)
+
+    def _adapt(self, status: int, body: str, sent: dict[str, Any]) -> bool:
+        """Gives up a parameter that the error blames. Each can go only once, so this cannot loop."""
+        message, is_bad_request = error_message(body), status in (400, 422)
+        if is_bad_request and "max_tokens" in sent and "max_completion_tokens" in message:
+            self._token_limit_name = "max_completion_tokens"
+        elif "n" in sent and (is_bad_request or status in (500, 501)) and _ABOUT_CHOICES.search(message):
+            self._takes_n = False
+        elif is_bad_request and "temperature" in sent and "temperature" in message and _UNSUPPORTED.search(message):
+            self.refused.add("temperature")
+        else:
+            return False
+        return True
+
+    def _failure(self, status: int, body: str, wait: float | None) -> Exception:
+        address, said = self._address, f"HTTP {status}: {self._address.quotable(error_message(body))}"
+        if status in (401, 403):  # Not quoted: these messages tend to show a part of the key.
+            state = "Check the key in" if address.key else "Put a key in"
+            return GsmboardError(
+                f"{address.url} denies access (HTTP {status}). {state} ${address.key_variable}, or name another "
+                "variable with --api-key-env. The key must be allowed to use this model."
+            )
+        if status in (404, 405):
+            return GsmboardError(
+                f"{address.url} has no chat endpoint, or no model {self._plan.model!r} ({said}). "
+                "Check --model, and --base-url, which usually ends in /v1."
+            )
+        if status == 402 or "insufficient_quota" in body:
+            return GsmboardError(f"The account's credit is used up ({said}). Add credit, then run this again.")
+        if status not in (408, 409, 425, 429) and status < 500:
+            return RejectedError(said)
+        if wait is not None:
+            if wait > _LONGEST_WAIT_SECONDS:
+                return GsmboardError(
+                    f"The endpoint asks to wait {wait / 60:,.0f} minutes ({said}). Run this again then."
+                )
+            # The limit is the account's, so every request waits.
+            self._paused_until = max(self._paused_until, time.monotonic() + wait)
+        return RequestError(said)

@@ -1,0 +1,138 @@
+"""A run's results JSONL. It grows by a row a response, and is all that resuming needs."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from gsmboard.benchmarks.items import Item
+from gsmboard.errors import GsmboardError, InputError
+from gsmboard.formats import values
+from gsmboard.runner.plan import Plan
+from gsmboard.runner.replies import Reply
+
+_ROW_START = b'{"item_id": '
+_NUMBER_OR_NONE = re.compile(r"None|-?\d+(?:[./]\d+)?")
+_START_AFRESH = "Give another --out to start a new run."
+
+
+class Journal:
+    """What a file holds of a plan. Making one only reads; `appending` writes."""
+
+    def __init__(self, path: Path, plan: Plan, file: BinaryIO | None = None) -> None:
+        if path.suffix != ".jsonl":
+            raise GsmboardError(f"{path} will be a plain JSONL, written row by row. End --out with .jsonl.")
+        self.path, self._plan, self._file = path, plan, file
+        self._identity = {
+            "model": plan.model,
+            "prompt": plan.prompt.name,
+            "prompt_hash": plan.prompt.hash,
+            "benchmark_hash": plan.benchmark.hash,
+        }
+        self._answered: set[tuple[str, int]] = set()
+        self.cut_off = 0
+        self.usage: Counter[str] = Counter()
+        self._whole_bytes = 0
+        self._lacks_line_end = False
+        if path.exists():
+            self._read()
+
+    @classmethod
+    @contextmanager
+    def appending(cls, path: Path, plan: Plan) -> Iterator["Journal"]:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path.with_name(f".{path.name}.lock"))
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise GsmboardError(f"Another run is writing {path}. Wait for it, or give another --out.") from None
+        is_new = not path.exists()
+        try:
+            with path.open("ab") as file:
+                journal = cls(path, plan, file)
+                file.truncate(journal._whole_bytes)
+                if journal._lacks_line_end:
+                    file.write(b"\n")
+                yield journal
+        finally:
+            with suppress(OSError):
+                if is_new and path.stat().st_size == 0:
+                    path.unlink()
+                Path(lock.lock_file).unlink()
+            lock.release()
+
+    def __len__(self) -> int:
+        return len(self._answered)
+
+    def missing(self, item: Item) -> list[int]:
+        """The numbers of the samples that are still to be asked."""
+        return [sample for sample in range(self._plan.samples) if (item.id, sample) not in self._answered]
+
+    def add(self, item: Item, reply: Reply) -> None:
+        assert self._file is not None
+        about: dict[str, Any] = {"question": item.question}
+        if item.perturbation:
+            about["perturbation"] = item.perturbation
+        if item.is_variant and item.seed:
+            about["seed_question"] = self._plan.benchmark.by_id[item.seed].question
+        if item.gold is not None and _NUMBER_OR_NONE.fullmatch(item.gold):
+            about["gold"] = item.gold
+        settings = {name: value for name, value in self._plan.settings.items() if name not in reply.refused}
+        rows = [
+            {"item_id": item.id, "sample": sample, **about, "response": text, "finish_reason": reason}
+            | {"tokens": reply.tokens, **self._identity, "settings": settings}
+            | ({"refused_settings": reply.refused} if reply.refused else {})
+            for sample, (text, reason) in zip(self.missing(item), reply.choices, strict=False)
+        ]
+        rows[0]["request_usage"] = reply.usage
+        self._file.write("".join(json.dumps(row) + "\n" for row in rows).encode())
+        self._file.flush()
+        for row in rows:
+            self._count(row)
+
+    def _read(self) -> None:
+        with self.path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                row = _row(line)
+                is_last = not line.endswith(b"\n")
+                if row is None and is_last and _ROW_START.startswith(line.rstrip(b"\0")[: len(_ROW_START)]):
+                    return  # A kill tore this row, and it is asked again.
+                if row is not None:
+                    self._check(row, number)
+                    self._count(row)
+                elif line.strip():
+                    remedy = f"If it is damaged, delete the line. {_START_AFRESH}"
+                    raise InputError(str(self.path), "this is not a row that `gsmboard run` wrote", remedy, number)
+                self._whole_bytes += len(line)
+                self._lacks_line_end = is_last
+
+    def _check(self, row: dict[str, Any], line: int) -> None:
+        """Responses that were asked in two ways must never pass for one run."""
+        then = {name: row.get(name) for name in self._identity} | dict(values.mapping(row.get("settings")))
+        now = self._identity | self._plan.settings
+        for name in now | then:
+            if then.get(name) != now.get(name) and name not in (row.get("refused_settings") or ()):
+                change = {"prompt_hash": "another wording of the prompt", "benchmark_hash": "another benchmark"}.get(
+                    name, f"{name} {then.get(name, 'unset')}, not {now.get(name, 'unset')}"
+                )
+                remedy = f"Use the same options to resume it. {_START_AFRESH}"
+                raise InputError(str(self.path), f"this run was made with {change}", remedy, line)
+
+    def _count(self, row: dict[str, Any]) -> None:
+        self._answered.add((row["item_id"], row["sample"]))
+        self.cut_off += row.get("finish_reason") == "length"
+        self.usage.update(values.mapping(row.get("request_usage")))
+
+
+def _row(line: bytes) -> dict[str, Any] | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    is_ours = isinstance(row, dict) and isinstance(row.get("item_id"), str) and isinstance(row.get("sample"), int)
+    return row if is_ours else None

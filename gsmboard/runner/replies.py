@@ -1,0 +1,75 @@
+"""Reads what an endpoint sent back. Servers follow the format loosely, so nothing in it is taken for granted."""
+
+import json
+import math
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple
+
+from gsmboard.formats import values
+
+_BROKEN_OFF = ("error", "abort", "aborted", "cancelled", "insufficient_system_resource")
+
+
+class Choice(NamedTuple):
+    text: str | None
+    finish_reason: str | None
+
+
+class Reply(NamedTuple):
+    choices: list[Choice]
+    usage: dict[str, int]  # Of the whole request.
+    tokens: int | None  # Of the one choice; the format has no count for each of several.
+    refused: tuple[str, ...] = ()  # Settings that the request went without.
+
+
+def read_reply(body: str) -> Reply:
+    """The choices that the model finished. One that the server broke off is left out, to be asked again."""
+    content = _parsed(body)
+    listed = content.get("choices") if isinstance(content.get("choices"), list) else []
+    choices = [choice for entry in listed or () if (choice := _choice(values.mapping(entry)))]
+    counts = values.mapping(content.get("usage"))
+    usage = {name: counts[name] for name in ("prompt_tokens", "completion_tokens") if type(counts.get(name)) is int}
+    return Reply(choices, usage, usage.get("completion_tokens") if len(listed or ()) == 1 else None)
+
+
+def _choice(entry: Mapping[str, Any]) -> Choice | None:
+    message = values.mapping(entry.get("message"))
+    reason = entry["finish_reason"] if isinstance(entry.get("finish_reason"), str) else None
+    text = message.get("content")
+    if isinstance(text, list):
+        text = "".join(str(part.get("text", "")) for part in map(values.mapping, text) if part.get("type") == "text")
+    text = text or message.get("refusal") or text
+    # No text with a reason is the model's doing, as when it thinks up to the token limit. With none, it is a fault.
+    if reason in _BROKEN_OFF or entry.get("error") or not (text or reason) or not isinstance(text, str | None):
+        return None
+    return Choice(text, reason)
+
+
+def error_message(body: str) -> str:
+    content = _parsed(body)
+    error = content.get("error") or content
+    return str(error if isinstance(error, str) else values.mapping(error).get("message") or body)
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that the server asks to wait."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        try:
+            seconds = float(headers.get(name, "")) * unit
+        except ValueError:
+            continue
+        if math.isfinite(seconds):
+            return max(seconds, 0)
+    try:
+        return max(parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time(), 0)
+    except ValueError:
+        return None
+
+
+def _parsed(body: str) -> Mapping[str, Any]:
+    try:
+        return values.mapping(json.loads(body))
+    except (ValueError, RecursionError):
+        return {}
