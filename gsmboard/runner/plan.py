@@ -49,7 +49,7 @@ class Plan:
     ) -> "Plan":
         if not model.strip():
             raise GsmboardError("The model has no name. Give --model the name that the endpoint knows it by.")
-        loaded = load_prompt(prompt, answers_in_words=getattr(benchmark, "answers_in_words", False))
+        loaded = load_prompt(prompt, answers_in_words=benchmark.answers_in_words)
         if temperature is None:
             temperature = SAMPLING_TEMPERATURE if samples > 1 else 0
         known: Settings = {"temperature": temperature, "max_tokens": max_tokens, "samples": samples, "chat": True}
