@@ -21,13 +21,14 @@ COLUMNS = ["run_id", "facet", "value", "items", "accuracy", "accuracy_low", "acc
 
 _QUERY = """
     with clusters as (
-        select run_id, facet, value, count(*) as asked, sum(score) as score, sum(f1) as f1, count(f1) as with_f1
+        select run_id, facet, value, count(*) as asked, sum(score) as score,
+            sum(coalesce(f1, score)) as overlap, count(f1) as with_f1
         from item_scores
         join facts using (item)
         group by run_id, facet, value, coalesce(seed, item)
     )
     select run_id, facet, value, sum(asked)::bigint as items, count(*) as clusters, ratio(score, asked) as accuracy,
-        ratio_error(score, asked) as error, ratio(f1, with_f1) as f1
+        ratio_error(score, asked) as error, case when sum(with_f1) > 0 then ratio(overlap, asked) end as f1
     from clusters
     group by run_id, facet, value
     order by facet, try_cast(value as bigint), value, run_id

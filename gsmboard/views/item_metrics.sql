@@ -20,9 +20,11 @@ clusters as (
         count(*) as asked,
         count(answered) as with_response,
         count(f1) as with_f1,
+        -- Beside answers in words, a number is all right or all wrong.
+        sum(coalesce(f1, score)) as overlap,
         max(samples) as samples,
         sum(columns(['right_and_labelled', 'right_by_wrong_steps'])),
-        sum(columns(['score', 'answered', 'noticed_but_guessed', 'abstained', 'no_answer', 'characters', 'f1'])),
+        sum(columns(['score', 'answered', 'noticed_but_guessed', 'abstained', 'no_answer', 'characters'])),
         sum(abstained) filter (answerable) as abstained_answerable,
         count(abstained) filter (answerable) as answerable
     from items
@@ -38,7 +40,7 @@ select
     count(*) as clusters,
     ratio(score, asked) as accuracy,
     ratio_error(score, asked) as accuracy_error,
-    ratio(f1, with_f1) as f1,
+    case when sum(with_f1) > 0 then ratio(overlap, asked) end as f1,
     max(samples) as samples,
     sum(right_and_labelled)::bigint as right_and_labelled,
     count(*) filter (right_and_labelled > 0) as labelled_clusters,

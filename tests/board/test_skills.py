@@ -76,6 +76,9 @@ def test_a_generated_set_is_a_benchmark_on_which_its_own_answers_are_right(cli, 
         (report,) = gsmboard.ingest(write_jsonl(tmp_path / f"{model}.jsonl", rows))
         assert (report.items, report.metrics["accuracy"]) == (len(items), model == "right")
     assert len(skills(facet)) >= 2
+    rows = ({"question": item.question, "response": f"#### {'x' if item.accepted else item.gold}"} for item in items)
+    (numbers_only,) = gsmboard.ingest(write_jsonl(tmp_path / "numbers.jsonl", rows))
+    assert numbers_only.metrics["f1"] == numbers_only.metrics["accuracy"]
 
 
 def test_the_real_drop_and_svamp_responses(cli, table, shared_data):

@@ -85,15 +85,25 @@ def new_server(browser, installed):
     return lambda home, **environment: Server(installed, home, **environment)
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page as a new visitor, with cookies of their own."""
-    contexts = []
+@pytest.fixture(scope="session")
+def regular(browser):
+    """A browser profile that keeps the app's scripts between tests, which halves their time."""
+    return browser.new_context(reduced_motion="reduce")
 
-    def open_page(server, path="", width=1400):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 2400}))
-        return Visitor(contexts[-1].new_page(), server.url).open(path)
+
+@pytest.fixture
+def visit(browser, regular):
+    """Opens a page in a new session. A `stranger` also has cookies of their own."""
+    opened = []
+
+    def open_page(server, path="", width=1400, stranger=False):
+        context = browser.new_context(reduced_motion="reduce") if stranger else regular
+        page = context.new_page()
+        opened.append(context if stranger else page)
+        page.set_viewport_size({"width": width, "height": 1500})
+        return Visitor(page, server.url).open(path)
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for closing in opened:
+        closing.close()
+    regular.clear_cookies()

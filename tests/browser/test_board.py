@@ -69,7 +69,7 @@ def test_an_upload_is_a_private_preview_until_it_is_added_and_then_survives_a_re
     seeds = write_run(tmp_path / "newcomer-seeds.jsonl", 3, kinds=KINDS[:1])
     variants = write_run(tmp_path / "newcomer-variants.jsonl", 3, mostly(0.6), KINDS[1:])
     with new_server(home).running() as server:
-        author, stranger = visit(server, "submit"), visit(server, "pairs")
+        author, stranger = visit(server, "submit"), visit(server, "pairs", stranger=True)
         assert len(author.download("Questions to fill in").splitlines()) == 54
         assert json.loads(author.download("Example file").splitlines()[0])["response"]
         author.upload(seeds, variants).sees("24 pairs", "1 of 1 among partial runs")

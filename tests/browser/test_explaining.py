@@ -62,9 +62,10 @@ def test_a_copied_url_restores_the_view(wild, visit, path, changes, shown):
     first = visit(wild, path)
     for action, *arguments in changes:
         getattr(first, action)(*arguments)
-    second = visit(wild, first.sees(shown).page.url).sees(shown)
-    assert second.grid() == first.grid()
-    assert second.page.url == first.page.url
+    rows, url = first.sees(shown).grid(), first.page.url
+    first.page.close()
+    second = visit(wild, url).sees(shown)
+    assert (second.grid(), second.page.url) == (rows, url)
 
 
 def test_the_scope_follows_from_page_to_page_and_a_row_leads_to_its_items(wild, visit):

@@ -28,7 +28,9 @@ def test_strangers_preview_privately_sign_in_to_publish_and_keep_to_their_own_ru
             expect(ada.page.get_by_role("button", name="Publish", exact=True)).to_be_disabled()
             sign_in(ada, "ada").sees("adas-model (preview)")
 
-            bo = visit(server, ada.go("Questions").sees("Responses of adas-model").page.url).sees("needs a run")
+            bo = visit(server, ada.go("Questions").sees("Responses of adas-model").page.url, stranger=True).sees(
+                "needs a run"
+            )
             sign_in(bo.open("runs"), "bo").lacks("adas-model")
             assert "adas-model" not in httpx.get(f"{server.url}/api/v1/leaderboard").text
 
@@ -45,7 +47,7 @@ def test_strangers_preview_privately_sign_in_to_publish_and_keep_to_their_own_ru
             bo.sees("needs a run").lacks("Undo")
             ada.click("Undo").sees("Remove this run")
 
-            keeper = sign_in(visit(server, "runs"), "keeper").go("Runs")
+            keeper = sign_in(visit(server, "runs", stranger=True), "keeper").go("Runs")
             keeper.page.get_by_text("Verified", exact=True).click()
             keeper.click("Save").sees("verified by an owner")
             too_large = httpx.put(f"{server.url}/_stcore/upload_file/a/b", content=b"x" * 1_200_000)
@@ -70,7 +72,7 @@ def test_a_framed_preview_moves_to_its_own_tab_and_damage_is_named_on_the_page(n
             frame.locator("input[type=file]").set_input_files(write_run(tmp_path / "framed.jsonl"))
             link = frame.get_by_role("link", name="Open the board in its own tab").get_attribute("href")
 
-            tab = visit(server, link).sees("framed", "48 pairs", "lost when it restarts")
+            tab = visit(server, link, stranger=True).sees("framed", "48 pairs", "lost when it restarts")
             assert "resume" not in tab.page.url
             tab.type("Owner's token", "a guess").sees("not the owner's token")
             tab.type("Owner's token", "the-owners-token").click("Publish").sees("Added to the board")
