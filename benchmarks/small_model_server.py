@@ -26,7 +26,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 attention = torch._scaled_dot_product_flash_attention_for_cpu
 PROMPT_TOKENS_A_STEP = 256
 UNSIGNED_ZERO = 128
-AS_FLOATS = (None, 1.0, 0, torch.float32, "none", [], "")  # No bias, no rescaling and no activation.
+AS_FLOATS: tuple[Any, ...] = (None, 1.0, 0, torch.float32, "none", [], "")  # No bias, no rescaling and no activation.
 
 
 def hadamard(size: int) -> Tensor:
