@@ -85,7 +85,7 @@ else:
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.caption(f"{len(rows):,} of {counted(len(everything), 'item')}. Select one to read it.", width="content")
         if len(runs) > 1:
-            part = None if chosen["perturbation"] in ("any", "seed") else chosen["perturbation"]
+            part = None if chosen.get("perturbation", "any") in ("any", "seed") else chosen["perturbation"]
             url.link("compare", "Is another run better here?", second=run_id, perturbation=part)
     shown = [name for name in ("perturbation", "category", "score", "f1") if everything[name].notna().any()]
     selected = items.picked(rows, [*shown, "gold", "answer", "outcome", "question"], "items")

@@ -1,0 +1,65 @@
+"""Every page on every odd kind of run, without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import gsmboard
+from gsmboard.benchmarks import read_benchmark
+from gsmboard.catalog import Catalog
+from gsmboard.resources import APP_ROOT
+from tests.made_up import KINDS, add_benchmark, questions, write_jsonl, write_run
+
+PAGES = sorted(path.stem for path in (APP_ROOT / "pages").glob("*.py"))
+SCOPES = [
+    {},
+    {"benchmark": "plain"},
+    {"benchmark": "crates", "decoding": "weighted", "measure": "accuracy", "show": "delta", "against": "characters"},
+    {"benchmark": "crates", "critical_thinking": "no", "suspects": "no", "grader": "paper", "by": "perspective"},
+]
+
+
+def entry():
+    # AppTest draws nothing for an st.App launcher, so this stands in for app.py's main.
+    import streamlit as st
+
+    from gsmboard.resources import APP_ROOT
+    from gsmboard.ui import frame
+
+    paths = (APP_ROOT / "pages").glob("*.py")
+    frame.around(st.navigation([st.Page(path, default=path.stem == st.session_state["page"]) for path in paths]))
+
+
+@pytest.fixture(scope="module")
+def odd_runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("odd")
+    add_benchmark(home := folder / "home", 3)
+    plain = [
+        {"question": f"Who is first of {n} runners?", "answer": "Ada", "answer_type": "span", "skill": "s"}
+        for n in (2, 3)
+    ]
+    Catalog(home).shelf.add(read_benchmark(write_jsonl(folder / "plain.jsonl", plain), "plain")[0])
+    files = [
+        write_jsonl(folder / "words.jsonl", ({"question": row["question"], "responses": ["Ada", ""]} for row in plain)),
+        write_jsonl(folder / "verdicts.jsonl", ({"question": q.text, "correct": q.seed > 0} for q in questions(3))),
+        write_run(folder / "variants only.jsonl", 3, kinds=KINDS[1:]),
+        write_run(folder / "unanswerable only.jsonl", 1, kinds=KINDS[-1:]),
+        write_run(folder / "nothing solved.jsonl", 3, response=""),
+        write_run(folder / "own gold.jsonl", [9], own_gold=True),
+    ]
+    return home, [gsmboard.ingest(file, home=home)[0].run_id for file in files]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_page_fails(odd_runs, monkeypatch, page):
+    home, runs = odd_runs
+    monkeypatch.setenv("GSMBOARD_HOME", str(home))
+    views = SCOPES[: 1 if page in ("about", "submit") else None]
+    if page in ("compare", "questions", "runs", "sampling"):
+        views += [{"run": run, "first": run, "second": runs[1]} for run in runs]
+    for view in views:
+        app = AppTest.from_function(entry, default_timeout=60)
+        app.session_state["page"] = page
+        app.query_params.update(view)
+        assert not app.run().exception, (view, app.exception[0].message, app.exception[0].stack_trace[-2:])
+        assert app.title, view
+        assert not app.error, (view, [text.value for text in app.text])
