@@ -64,7 +64,7 @@ def prepare_run(
         run_id=run_id,
         model=draft.model,
         prompt=draft.prompt,
-        added=datetime.now(UTC).isoformat(timespec="seconds"),
+        added=datetime.now(UTC).isoformat(timespec="milliseconds"),
         settings=_settings(records),
         files=[file | {"name": PurePath(file["name"]).name} for file in draft.files],  # A folder can be private.
         columns=draft.columns,

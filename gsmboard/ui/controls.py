@@ -108,7 +108,8 @@ def elsewhere(scope: Scope, shown: pd.DataFrame) -> None:
 def newest_first(rows: pd.DataFrame, scope: Scope) -> list[str]:
     """The ids of the rows that were graded here: the visitor's preview, the latest additions, then shipped runs."""
     known = session.board().catalog.every_run(scope.previews)
-    runs = [known[run_id] for run_id in rows["run_id"] if run_id in known]
+    largest_first = rows.sort_values("pairs", ascending=False, kind="stable")
+    runs = [known[run_id] for run_id in largest_first["run_id"] if run_id in known]
     return [
         run.id
         for run in sorted(runs, key=lambda run: (run.preview, "" if run.shipped else run.record.added), reverse=True)

@@ -39,8 +39,8 @@ def picked(rows: pd.DataFrame, shown: Sequence[str], key: str) -> Row:
     """A table of items, of which one is always selected, and named in the URL."""
     ids = rows["item"].tolist()
     at = ids.index(wanted) if (wanted := st.query_params.get("item")) in ids else 0
-    if wanted not in (None, ids[at]):
-        url.put("item", None)
+    if wanted != ids[at]:
+        url.put("item", ids[at])
     key = f"{key} {hash(tuple(ids))}"  # Other rows are another table, with a selection of its own.
     st.session_state[key] = {"selection": {"rows": [at], "cells": []}}
     modes = ["single-row-required", "single-cell"]

@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 expect.set_options(timeout=45_000)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # While Playwright is open, no other test could start an event loop.
 def browser():
     names = (os.environ.get("GSMBOARD_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
@@ -80,12 +80,12 @@ class Server:
         assert "Traceback" not in self.log.read_text(), self.log.read_text()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def new_server(browser, installed):
     return lambda home, **environment: Server(installed, home, **environment)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def regular(browser):
     """A browser profile that keeps the app's scripts between tests, which halves their time."""
     return browser.new_context(reduced_motion="reduce")

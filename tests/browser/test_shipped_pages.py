@@ -29,7 +29,7 @@ def test_the_first_screen_is_gsm_plus_and_the_other_pages_have_real_responses(fi
 def test_a_bar_on_skills_leads_to_its_questions(first_start, visit):
     visitor = visit(first_start, "skills").sees("Accuracy by number of terms", "stories-50")
     bars = visitor.page.get_by_test_id("stPlotlyChart").filter(has_text="360M").first.locator(".bars .point")
-    bars.first.click(force=True)
+    bars.last.click(force=True)
     assert "facet=terms" in visitor.sees("What exactly", "The selected item").page.url
 
 
