@@ -1,6 +1,7 @@
 """One in-memory DuckDB, and a cursor that sees the views under one scope."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -72,6 +73,12 @@ class Engine:
         rows = {"perspectives": perspectives, "scope_perturbations": perspectives}
         for name, schema in BASES.items():
             self._database.from_arrow(pa.Table.from_pylist(rows.get(name, []), schema)).create(name)
+        # Binding the views takes DuckDB a third of a second, during which an ingest can already grade.
+        with_views = ThreadPoolExecutor(1)
+        self._views = with_views.submit(self._create_views)
+        with_views.shutdown(wait=False)
+
+    def _create_views(self) -> None:
         set_scope(self._database, Scope())
         for name in VIEWS:
             self._database.execute(f"create view {name} as {SQL[name]}")
@@ -79,6 +86,7 @@ class Engine:
     @contextmanager
     def cursor(self, scope: Scope, scores: Sequence[Path] = (), within: Benchmark | None = None) -> Iterator[Cursor]:
         """A cursor for one thread. Its variables and temporary relations hide the shared, empty ones."""
+        self._views.result()
         with self._database.cursor() as cursor:
             set_scope(cursor, scope)
             cursor.execute("set variable only_items = ?::varchar[]", [list(within.by_id) if within else None])

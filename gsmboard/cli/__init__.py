@@ -1,5 +1,7 @@
 """The command line: plain verbs over the library. Each imports what it needs, so that help is quick."""
 
+import gc
+
 import click
 
 from gsmboard.cli import benchmark, generate, records, results, run, server
@@ -13,6 +15,7 @@ def main() -> None:
 
     Runs are kept in $GSMBOARD_HOME, by default your data folder.
     """
+    gc.set_threshold(100_000)  # A command makes many small objects and few cycles; the default keeps searching them.
 
 
 for command in (
