@@ -1,5 +1,7 @@
 """Every page on every odd kind of run, without a browser."""
 
+import sys
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -53,6 +55,8 @@ def odd_runs(tmp_path_factory):
 def test_no_page_fails(odd_runs, monkeypatch, page):
     home, runs = odd_runs
     monkeypatch.setenv("GSMBOARD_HOME", str(home))
+    # AppTest leaves its script as __main__, which any process that a later test spawns would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     views = SCOPES[: 1 if page in ("about", "submit") else None]
     if page in ("compare", "questions", "runs", "sampling"):
         views += [{"run": run, "first": run, "second": runs[1]} for run in runs]

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gsmboard.board import comparison, items, sampling, skills, suspects, table
-from gsmboard.board.engine import Cursor, Engine, fill
+from gsmboard.board.engine import Cursor, fill, shared_engine
 from gsmboard.board.memo import Memo
 from gsmboard.board.selection import Selection, published_rows, select
 from gsmboard.board.summaries import Summaries
@@ -30,7 +30,7 @@ class Board:
 
     def __init__(self, home: Path | str | None = None) -> None:
         self.catalog = Catalog(home)
-        self._engine = Engine()
+        self._engine = shared_engine()
         self._summaries = Summaries(self.catalog, self._engine)
         self._frames: Memo[pd.DataFrame] = Memo(_FRAMES_KEPT)
 

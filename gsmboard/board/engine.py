@@ -1,8 +1,10 @@
 """One in-memory DuckDB, and a cursor that sees the views under one scope."""
 
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +103,16 @@ class Engine:
                     """
                 )
             yield cursor
+
+
+def shared_engine() -> Engine:
+    """This process's engine. It holds no store's data, so every board can use it; a forked child needs its own."""
+    return _engine_of(os.getpid())
+
+
+@cache
+def _engine_of(process: int) -> Engine:
+    return Engine()
 
 
 def fill(cursor: Cursor, name: str, rows: list[dict[str, Any]]) -> None:

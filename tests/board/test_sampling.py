@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.benchmarks import read_benchmark
-from gsmboard.board.engine import Engine, fill
+from gsmboard.board.engine import fill, shared_engine
 from gsmboard.catalog import Catalog
 from tests.made_up import Question, add_benchmark, questions, write_jsonl
 
-ENGINE = Engine()
+ENGINE = shared_engine()
 SAMPLES = st.lists(
     st.tuples(st.sampled_from(["1", "2", "3", "abstained", None]), st.sampled_from([0.1, 0.2, 0.3, 0.5])),
     min_size=1,

@@ -87,23 +87,28 @@ def new_server(browser, installed):
 
 @pytest.fixture(scope="module")
 def regular(browser):
-    """A browser profile that keeps the app's scripts between tests, which halves their time."""
+    """A browser profile whose first tab stays open between tests: it keeps the app's scripts, which halves a load."""
     return browser.new_context(reduced_motion="reduce")
 
 
 @pytest.fixture
 def visit(browser, regular):
     """Opens a page in a new session. A `stranger` also has cookies of their own."""
-    opened = []
+    first_tab, visitors, strangers = regular.pages[0] if regular.pages else regular.new_page(), [], []
 
     def open_page(server, path="", width=1400, stranger=False):
-        context = browser.new_context(reduced_motion="reduce") if stranger else regular
-        page = context.new_page()
-        opened.append(context if stranger else page)
+        if stranger:
+            strangers.append(browser.new_context(reduced_motion="reduce"))
+            page = strangers[-1].new_page()
+        else:
+            page = regular.new_page() if any(each.page == first_tab for each in visitors) else first_tab
         page.set_viewport_size({"width": width, "height": 1500})
-        return Visitor(page, server.url).open(path)
+        visitors.append(Visitor(page, server.url))
+        return visitors[-1].open(path)
 
     yield open_page
-    for closing in opened:
+    for visitor in visitors:
+        visitor.leave()
+    for closing in (*strangers, *(page for page in regular.pages if page != first_tab)):
         closing.close()
     regular.clear_cookies()

@@ -42,8 +42,8 @@ def test_an_empty_store_shows_the_published_models_with_search_and_filters(empty
     assert (len(rows), rows[0][0]) == (26, "GPT-4")
     assert float(rows[0][2].rstrip("%")) == pytest.approx(8.23)
     assert [row[0] for row in visitor.type("Search", "abel").grid()] == ["Abel-70B", "Abel-13B", "Abel-7B"]
-    assert len(visit(empty, visitor.page.url).grid()) == 3
-    assert [row[0] for row in visit(empty, "?kind=closed").grid()] == ["GPT-4", "GPT-3.5-Turbo"]
+    assert len(visitor.open(visitor.page.url).grid()) == 3
+    assert [row[0] for row in visitor.open("?kind=closed").grid()] == ["GPT-4", "GPT-3.5-Turbo"]
     visitor.type("Search", "(no such").sees("No model matches")
 
 
@@ -80,7 +80,7 @@ def test_an_upload_is_a_private_preview_until_it_is_added_and_then_survives_a_re
         gsmboard.ingest(write_run(tmp_path / "from-the-cli.jsonl"))
         stranger.sees("from-the-cli")
     with server.running():
-        visit(server, "prompts").sees("newcomer", "from-the-cli")
+        author.open("prompts").sees("newcomer", "from-the-cli")
 
 
 def test_real_runs_stand_beside_gpt4_as_partial(new_server, visit, cli, table, home, shared_data):

@@ -59,13 +59,16 @@ def test_responses_and_names_show_as_typed(wild, visit):
     ],
 )
 def test_a_copied_url_restores_the_view(wild, visit, path, changes, shown):
-    first = visit(wild, path)
+    visitor = visit(wild, path)
     for action, *arguments in changes:
-        getattr(first, action)(*arguments)
-    rows, url = first.sees(shown).grid(), first.page.url
-    first.page.close()
-    second = visit(wild, url).sees(shown)
-    assert (second.grid(), second.page.url) == (rows, url)
+        getattr(visitor, action)(*arguments)
+    rows, url = visitor.sees(shown).grid(), visitor.page.url
+    assert (visitor.open(url).sees(shown).grid(), visitor.page.url) == (rows, url)
+
+
+def test_a_reload_keeps_nothing_but_the_url(wild, visit):
+    visitor = visit(wild, "questions?grader=paper").sees("the paper's grader")
+    visitor.open("questions").lacks("the paper's grader")
 
 
 def test_the_scope_follows_from_page_to_page_and_a_row_leads_to_its_items(wild, visit):
@@ -104,4 +107,4 @@ def test_a_new_user_explains_a_weakness_of_the_8b_model(new_server, visit, home,
         latex = visitor.settled().download("LaTeX")
         assert r"\begin{tabular}" in latex
         assert re.search(r"Critical thinking & [\d.]+\\% & [\d.]+\\% & \+", latex)
-        expect(visit(server, third).main).to_contain_text(re.compile(f"The selected item.{{0,260}}{start}"))
+        expect(visitor.open(third).main).to_contain_text(re.compile(f"The selected item.{{0,260}}{start}"))

@@ -50,4 +50,4 @@ def test_rewards_labels_and_slips_show(new_server, visit, home, tmp_path):
         visitor = visit(server, "sampling").sees("Best-of-n", "Runs on this board", "each step", "Error on the rest")
         visitor.go("Questions").sees("Arithmetic slip in the underlined line: 12 * 4 = 46, where it comes to 48")
         expect(visitor.main.locator("u").first).to_have_text("First, 12 * 4 = 46.")
-        assert visit(server, "?benchmark=crates&decoding=best-of-n&reward=last").grid()[0][1].startswith("100")
+        assert visitor.open("?benchmark=crates&decoding=best-of-n&reward=last").grid()[0][1].startswith("100")

@@ -3,16 +3,28 @@
 import re
 from pathlib import Path
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 
 class Visitor:
     def __init__(self, page, url):
         self.page, self.url, self.requests = page, url, []
         page.set_default_timeout(45_000)
-        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("request", self._note)
+
+    def _note(self, request):
+        self.requests.append(request.url)
+
+    def leave(self):
+        """Ends the session, but stays on the site, so that the tab keeps its process."""
+        self.page.remove_listener("request", self._note)
+        try:
+            self.page.goto(f"{self.url}/_stcore/health")
+        except Error:  # The server has stopped.
+            self.page.close()
 
     def open(self, path):
+        """Loads the page afresh, which starts a new session."""
         self.page.goto(path if path.startswith("http") else f"{self.url}/{path}")
         expect(self.page.get_by_role("heading", level=1)).to_be_visible()
         return self.settled()
