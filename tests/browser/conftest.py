@@ -21,7 +21,13 @@ expect.set_options(timeout=45_000)
 
 @pytest.fixture(scope="module")  # While Playwright is open, no other test could start an event loop.
 def browser():
-    names = (os.environ.get("GSMBOARD_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    names = (
+        os.environ.get("GSMBOARD_CHROMIUM", ""),
+        "chromium-headless-shell",
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    )
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH, nor in GSMBOARD_CHROMIUM")
