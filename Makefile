@@ -12,7 +12,7 @@ run: .venv/run.stamp
 	$(BIN)/gsmboard serve $(ARGS)
 
 test: .venv/dev.stamp
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -136,7 +136,9 @@ def main() -> None:
         if not (folder / "500").exists():
             folder.mkdir(exist_ok=True)
             fill(folder)
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        )
         page = browser.new_page(viewport={"width": 1400, "height": 900})
         page.set_default_timeout(180_000)
         few, many = (measure(folder / str(size), page) for size in SIZES)

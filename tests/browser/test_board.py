@@ -1,8 +1,10 @@
 """Browsing and submitting."""
 
 import json
+import re
 
 import pytest
+from playwright.sync_api import expect
 
 import gsmboard
 from tests.made_up import KINDS, add_benchmark, mostly, write_run
@@ -41,7 +43,8 @@ def test_an_empty_store_shows_the_published_models_with_search_and_filters(empty
     rows = visitor.grid()
     assert (len(rows), rows[0][0]) == (26, "GPT-4")
     assert float(rows[0][2].rstrip("%")) == pytest.approx(8.23)
-    assert [row[0] for row in visitor.type("Search", "abel").grid()] == ["Abel-70B", "Abel-13B", "Abel-7B"]
+    expect(visitor.type("Search", "abel").page).to_have_url(re.compile("search=abel"))
+    assert [row[0] for row in visitor.settled().grid()] == ["Abel-70B", "Abel-13B", "Abel-7B"]
     assert len(visitor.open(visitor.page.url).grid()) == 3
     assert [row[0] for row in visitor.open("?kind=closed").grid()] == ["GPT-4", "GPT-3.5-Turbo"]
     visitor.type("Search", "(no such").sees("No model matches")

@@ -61,8 +61,11 @@ def test_responses_and_names_show_as_typed(wild, visit):
 def test_a_copied_url_restores_the_view(wild, visit, path, changes, shown):
     visitor = visit(wild, path)
     for action, *arguments in changes:
+        before = visitor.page.url
         getattr(visitor, action)(*arguments)
-    rows, url = visitor.sees(shown).grid(), visitor.page.url
+        if arguments != ["Scoring"]:  # Which only opens a menu.
+            expect(visitor.page).not_to_have_url(before)
+    rows, url = visitor.sees(shown).settled().grid(), visitor.page.url
     assert (visitor.open(url).sees(shown).grid(), visitor.page.url) == (rows, url)
 
 

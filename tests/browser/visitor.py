@@ -83,8 +83,15 @@ class Visitor:
         """The rows that a table shows, from its accessible copy, since it is drawn on a canvas."""
         grid = self.page.get_by_test_id("stDataFrame").nth(nth)
         expect(grid.locator("tbody tr").first).to_be_attached()
-        self.page.wait_for_timeout(400)
-        return [row.locator("td").all_text_contents() for row in grid.locator("tbody tr").all()]
+        read = "grid => [...grid.querySelectorAll('tbody tr')].map(row => [...row.cells].map(cell => cell.textContent))"
+        before = None
+        for _ in range(100):  # The copy lags behind the canvas.
+            rows = grid.evaluate(read)
+            if rows and rows == before and all(rows):
+                return rows
+            before = rows
+            self.page.wait_for_timeout(400)
+        raise AssertionError(f"The table did not come to rest: {rows}")
 
     def select_row(self, row, nth=0):
         self.page.get_by_test_id("stDataFrame").nth(nth).click(position={"x": 16, "y": 50 + 30 * row})
