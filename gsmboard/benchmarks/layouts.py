@@ -37,9 +37,10 @@ def read_benchmark(path: Path, name: str, origin: str | None = None) -> tuple[Be
     if rows and drop.recognises(rows[0][1]):
         return Benchmark.of(name, origin or path.name, drop.items(str(path), rows)), []
     paired = any(row.get("seed_question") for _, row in rows)
+    in_two_pieces = 2 * sum(_text(row, "body") is not None for _, row in rows) > len(rows)
     for line, row in rows:
         try:
-            found = list(_paired_items(row)) if paired else [_item(_as_plain(row))]
+            found = list(_paired_items(row)) if paired else [_item(_as_plain(row, in_two_pieces))]
         except _MissingFieldError as error:
             raise InputError(str(path), f"the row has no {error}", _LAYOUT, line) from None
         for item in found:
@@ -67,10 +68,11 @@ def _paired_items(row: dict[str, Any]) -> Iterator[Item]:
     yield _item(row, perturbation, seed.id)
 
 
-def _as_plain(row: dict[str, Any]) -> dict[str, Any]:
+def _as_plain(row: dict[str, Any], in_two_pieces: bool) -> dict[str, Any]:
     """SVAMP keeps a problem in two pieces. MAWPS keeps its numbers apart, and its text as tokens."""
     question = _text(row, "question") or ""
-    if (numbers := _text(row, "numbers")) and _PLACEHOLDER.search(question):
+    numbers = _text(row, "numbers") or ""
+    if _PLACEHOLDER.search(question) and (numbers or "number0" in question):
         values = dict(enumerate(canonical_gold(number) or number for number in numbers.split()))
         if any(int(found[1]) not in values for found in _PLACEHOLDER.finditer(question)):
             raise _MissingFieldError("number for one of its placeholders")
@@ -78,6 +80,8 @@ def _as_plain(row: dict[str, Any]) -> dict[str, Any]:
         question = re.sub(r" (?=[,.?!;%](?!\d)|'s\b|n't\b)|(?<=\$) ", "", question)
     elif (body := _text(row, "body")) and not question.startswith(body):
         question = f"{body}{'' if body[-1] in '.?!,' else '.'} {question}"
+    elif in_two_pieces and not body and not _TERM.search(question):
+        raise _MissingFieldError("body, and its question holds no number")
     return row | {"question": question}
 
 

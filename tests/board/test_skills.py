@@ -65,6 +65,18 @@ def test_svamp_and_mawps_count_their_terms(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Question,Answer\nBo has number0 figs . How many ?,5\n", "line 2: the row has no number for one of its"),
+        ("Body,Question,Answer\nBo has 5.,Sum?,5\nAl has 6.,Sum?,6\n,Sum?,7\n", "line 4: the row has no body"),
+    ],
+)
+def test_a_question_that_lost_its_facts_is_refused(cli, tmp_path, text, cause):
+    (tmp_path / "lost.csv").write_text(text)
+    assert cause in cli("benchmark", "add", tmp_path / "lost.csv", "--name", "lost", status=1).stderr
+
+
+@pytest.mark.parametrize(
     ("kind", "file", "facet"), [("numeric", "set.jsonl", "skill"), ("passages", "set.json", "answer_type")]
 )
 def test_a_generated_set_is_a_benchmark_on_which_its_own_answers_are_right(cli, tmp_path, kind, file, facet):
