@@ -19,6 +19,7 @@ class Reply(NamedTuple):
     finish_reason: str | None = None
     tokens: int | None = None
     correct: bool | None = None
+    reward: float | None = None
 
 
 def is_conversation(value: Any) -> bool:
@@ -85,12 +86,15 @@ def _object_replies(value: dict[str, Any], depth: int) -> list[Reply]:
     usage = mapping(value.get("usage"))
     tokens = values.count(usage.get("completion_tokens", usage.get("output_tokens")))
     correct = value.get("correct", value.get("label"))
+    # A value model scores every token, and its last score is that of the whole response.
+    rewards = [value["reward"]] if "reward" in value else listed(value.get("vscores"))
     return [
         Reply(
             reply.text,
             reply.finish_reason or values.finish_reason(reason or dig(value, "incomplete_details", "reason")),
             reply.tokens if tokens is None else tokens,
             correct if isinstance(correct, bool) else reply.correct,
+            values.real(rewards[-1]) if rewards else reply.reward,
         )
     ]
 

@@ -22,8 +22,9 @@ class ProcessBench(Format):
         return self.collect(self.new_file(table), table.rows)
 
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
-        steps, label = [values.text(step, "step") for step in values.listed(row.get("steps"))], row.get("label")
-        if label is not None and (not isinstance(label, int) or not -1 <= label < len(steps)):
+        steps = [values.text(step, "step") for step in values.listed(row.get("steps"))]
+        label = values.count(row.get("label"), least=-1)
+        if not values.is_null(row.get("label")) and (label is None or label >= len(steps)):
             raise RowError("the label is not one of the steps", "Give the first wrong step from 0, or -1 for none.")
         yield Record(
             values.text(row.get("problem"), "question"),

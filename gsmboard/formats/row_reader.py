@@ -85,8 +85,16 @@ class RowReader:
             records = [Record(**shared, sample=sample) for sample in range(len(verdicts))]
         else:
             records = [
-                Record(**shared, response=text, sample=sample, finish_reason=reason, tokens=tokens, correct=correct)
-                for sample, (text, reason, tokens, correct) in enumerate(replies)
+                Record(
+                    **shared,
+                    response=text,
+                    sample=sample,
+                    finish_reason=reason,
+                    tokens=tokens,
+                    correct=correct,
+                    reward=reward,
+                )
+                for sample, (text, reason, tokens, correct, reward) in enumerate(replies)
             ]
         for role in self._per_sample if records else ():
             self._fill(records, role, values.parsed(self.cell(row, role)))

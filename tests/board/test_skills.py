@@ -68,7 +68,7 @@ def test_svamp_and_mawps_count_their_terms(cli, tmp_path):
     ("text", "cause"),
     [
         ("Question,Answer\nBo has number0 figs . How many ?,5\n", "line 2: the row has no number for one of its"),
-        ("Body,Question,Answer\nBo has 5.,Sum?,5\nAl has 6.,Sum?,6\n,Sum?,7\n", "line 4: the row has no body"),
+        ("Body,Question,Answer\nBo has 5.,Which?,5\nAl has 6.,Which?,6\n,Which?,7\n", "line 4: the row has no body"),
     ],
 )
 def test_a_question_that_lost_its_facts_is_refused(cli, tmp_path, text, cause):

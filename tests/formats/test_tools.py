@@ -241,3 +241,21 @@ def test_the_authors_self_consistency_list():
     assert fields(file, "response", "gold", "prompt", "correct") == [
         (text, "18", "cot_sc", None) for text in ("18", "9")
     ]
+
+
+@pytest.mark.parametrize(
+    ("label", "step"), [(1, 1), (1.0, 1), ("1", 1), ("-1", -1), (None, None), (float("nan"), None)]
+)
+def test_processbench_labels_as_pandas_and_people_save_them(label, step):
+    row = {"problem": SEED, "steps": ["First.", SEED_REPLY], "final_answer_correct": True}
+    assert read(document([row | {"label": label}])).records[0].first_error_step == step
+    assert "not one of the steps" in str(refusal(document([row | {"label": 2}])))
+
+
+def test_a_samples_own_reward_is_read():
+    outputs = [{"response": "a", "reward": 0.25}, {"response": "b", "vscores": [0.1, 0.75]}, {"response": "c"}]
+    assert [record.reward for record in read(jsonl([{"question": SEED, "outputs": outputs}])).records] == [
+        0.25,
+        0.75,
+        None,
+    ]
