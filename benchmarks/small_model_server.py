@@ -158,6 +158,7 @@ class Request:
 class Sample:
     request: Request
     context: Context
+    index: int = 0  # Fixed at the start: in order of finishing, the first samples would be the shortest.
     tokens: list[int] = field(default_factory=list)
 
 
@@ -192,7 +193,7 @@ class Batcher:
         self.running = []
         for sample, logits in zip(batch, self.model.advance(self.shared, feeds), strict=True):
             more = 0 if sample.tokens else sample.request.samples - 1  # A request's samples share its prompt's work.
-            for each in (sample, *(Sample(sample.request, sample.context.copy()) for _ in range(more))):
+            for each in (sample, *(Sample(sample.request, sample.context.copy(), n + 1) for n in range(more))):
                 each.tokens.append(_choose(logits, each.request.temperature))
                 if not self._finish(each):
                     self.running.append(each)
@@ -221,9 +222,10 @@ class Batcher:
             return False
         message = {"role": "assistant", "content": text[: min(stops, default=None)]}
         reason = "stop" if ended or stops else "length"
-        request.choices.append({"index": len(request.choices), "message": message, "finish_reason": reason})
+        request.choices.append({"index": sample.index, "message": message, "finish_reason": reason})
         request.tokens_used += len(sample.tokens)
         if len(request.choices) == request.samples:
+            request.choices.sort(key=lambda choice: choice["index"])
             request.done.set_result(None)
         return True
 

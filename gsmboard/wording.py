@@ -107,6 +107,9 @@ _NAMES = {
     "pass-at-k": "Ceiling: pass@k",
     "asp": "ASP",
     "pdr": "PDR",
+    "min_max_average": "Min, max and average",
+    "argmin_argmax": "Who has most or least",
+    "date_min_max": "Earliest or latest date",
 }
 BLOCKS = {"full": "Full runs", "partial": "Partial runs", "reference": "Reference"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")

@@ -34,6 +34,11 @@ else:
         "solved if any of them is right: no rule can be more accurate."
         + (f" Not shown, for lack of rewards or responses: {', '.join(lacking)}." if lacking else "")
     )
+    if order := sampling.sorted_by(board, board.find(run_id, scope), scope):
+        st.warning(
+            f"This run's samples seem to be sorted by {order}, so the first ones are no fair draw. Trust only the "
+            "points that use all samples, and not First."
+        )
     metrics = [name for name in ("accuracy", "pdr", "asp") if curves[name].notna().any()]
     for cell, metric in zip(st.columns(len(metrics), gap="medium"), metrics, strict=True):
         with cell:

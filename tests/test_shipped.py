@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 import gsmboard
-from gsmboard import Board, shipped
+from gsmboard import Board, Scope, shipped
+from gsmboard.board import sampling
 from gsmboard.resources import RESULTS
 
 
@@ -25,6 +26,12 @@ def test_every_shipped_file_is_a_whole_regraded_run_below_gsm_plus(with_shipped,
     assert {(row["source"], row["coverage"], row["kind"]) for row in rows[26:]} == {("regraded", 1, "open")}
     assert all({"revision", "quantisation"} <= run.record.settings.keys() for run in Board().catalog.runs())
     assert sorted(RESULTS.rglob("*")) == before
+
+
+def test_their_samples_are_in_the_order_of_drawing(with_shipped):
+    board = Board()
+    (run_id,) = board.table().query("samples > 1")["run_id"]
+    assert sampling.sorted_by(board, board.find(run_id, Scope()), Scope()) is None
 
 
 def test_they_are_graded_once_and_cannot_be_changed(with_shipped, cli, monkeypatch):

@@ -17,6 +17,11 @@ from gsmboard.steps import rewards
 if TYPE_CHECKING:
     from gsmboard.board.board import Board
 
+_ORDERS = {"characters": "length", "reward": "reward", "score": "verdict"}
+# In the order of drawing, half of the steps from one sample to the next go each way. Sorted by tokens, not all of
+# them rise in characters.
+_ONE_WAY, _STANDARD_ERRORS = 2 / 3, 4
+
 
 def reward_models(scope: Scope) -> dict[str, str]:
     """The scope's `reward` for each kind of reward model."""
@@ -53,6 +58,26 @@ def curves(board: "Board", run: Run, scope: Scope) -> pd.DataFrame:
     rules = {rule: place for place, rule in enumerate((*DECODINGS, PASS_AT_K))}
     table = rows[["run_id", "decoding", "samples"]].assign(**figures, place=rows["decoding"].map(rules))
     return table.sort_values(["place", "samples"]).drop(columns="place").reset_index(drop=True)
+
+
+def sorted_by(board: "Board", run: Run, scope: Scope) -> str | None:
+    """What each item's samples seem to be sorted by. The first few are then no fair draw."""
+    with board.cursor([run], replace(scope, first_samples=None)) as cursor:
+        for column, name in _ORDERS.items():
+            rising, steps = cursor.sql(
+                f"""
+                select count(*) filter (step > 0), count(*)
+                from (
+                    select {column}::double - lag({column}) over (partition by item, pair_tag order by sample) as step
+                    from samples
+                )
+                where step <> 0
+                """
+            ).fetchall()[0]
+            one_way = max(rising, steps - rising)
+            if one_way > _ONE_WAY * steps and 2 * one_way - steps >= _STANDARD_ERRORS * steps**0.5:
+                return name
+    return None
 
 
 def agreement(board: "Board", run: Run, scope: Scope) -> pd.DataFrame:

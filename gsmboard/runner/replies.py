@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from gsmboard.formats import values
@@ -28,10 +29,13 @@ def read_reply(body: str) -> Reply:
     """The choices that the model finished. One that the server broke off is left out, to be asked again."""
     content = _parsed(body)
     listed = content.get("choices") if isinstance(content.get("choices"), list) else []
-    choices = [choice for entry in listed or () if (choice := _choice(values.mapping(entry)))]
+    entries = [values.mapping(entry) for entry in listed or ()]
+    if all(type(entry.get("index")) is int for entry in entries):
+        entries.sort(key=itemgetter("index"))  # They may be listed as they finished, the shortest first.
+    choices = [choice for entry in entries if (choice := _choice(entry))]
     counts = values.mapping(content.get("usage"))
     usage = {name: counts[name] for name in ("prompt_tokens", "completion_tokens") if type(counts.get(name)) is int}
-    return Reply(choices, usage, usage.get("completion_tokens") if len(listed or ()) == 1 else None)
+    return Reply(choices, usage, usage.get("completion_tokens") if len(entries) == 1 else None)
 
 
 def _choice(entry: Mapping[str, Any]) -> Choice | None:

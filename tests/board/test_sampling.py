@@ -1,5 +1,6 @@
 import json
 import math
+import random
 import re
 from collections import Counter, defaultdict
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.benchmarks import read_benchmark
+from gsmboard.board import sampling
 from gsmboard.board.engine import fill, shared_engine
 from gsmboard.catalog import Catalog
 from tests.made_up import Question, add_benchmark, questions, write_jsonl
@@ -93,6 +95,26 @@ def test_curves_have_pass_at_k_as_their_ceiling(scored):
     assert rows.loc[2].max() == 0
 
 
+@pytest.mark.parametrize("order", [None, "length", "reward", "verdict"])
+def test_sorted_samples_are_noticed(home, tmp_path, order):
+    add_benchmark(home, 4)
+    dice, rows = random.Random(0), []
+    for question in questions(4):
+        drawn = [
+            {"length": dice.randrange(9) * 100, "reward": -dice.random(), "verdict": dice.random() < 0.5}
+            for _ in range(6)
+        ]
+        for sample in drawn:
+            sample["text"] = "." * sample["length"] + "\n" + question.response(sample["verdict"])
+            sample["length"] = len(sample["text"])
+        drawn.sort(key=lambda sample: sample.get(order, 0))
+        texts, rewards = [sample["text"] for sample in drawn], [-sample["reward"] for sample in drawn]
+        rows.append({"question": question.text, "responses": texts, "rewards": rewards})
+    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    board = Board()
+    assert sampling.sorted_by(board, board.find("m", Scope()), Scope()) == order
+
+
 def test_agreement_is_given_for_each_reward_model_and_kind_of_label(scored):
     rows = Board().agreement("m").set_index(["reward_model", "against"])
     assert list(rows.loc["ORM", "the final answer"]) == pytest.approx([81, 2 / 3, 0.5])
@@ -145,6 +167,13 @@ class TestRealFiles:
             items = Board().items("ovm-samples", Scope(decoding="majority", first_samples=count))
             tallies = (Counter(output["response_answer"] for output in row["outputs"][:count]) for row in rows)
             assert list(map(float, items["answer"])) == [float(tally.most_common(1)[0][0]) for tally in tallies]
+
+    def test_ovm_value_scores_choose_the_best_sample(self, steps):
+        (report,) = gsmboard.ingest(file := steps / "ovm-scored-samples.jsonl")
+        rows = Board().responses(report.run_id, Scope(decoding="best-of-n"))
+        samples = (json.loads(line)["outputs"] for line in file.read_text().splitlines())
+        best = {max(outputs, key=lambda output: output["vscores"][-1])["response"] for outputs in samples}
+        assert set(rows.loc[rows["counted"], "response"]) == best
 
     def test_best_of_n_picks(self, steps):
         def boxed(text):

@@ -1,6 +1,7 @@
 """Endpoints that fail, stall, or differ from the format."""
 
 import base64
+import json
 import socket
 import time
 from email.utils import formatdate
@@ -151,3 +152,8 @@ def test_a_secret_reaches_the_endpoint_and_no_output(run, server, tmp_path, monk
     written = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert "HTTP 500: got" in shown
     assert not any(secret in shown or secret.encode() in written for secret in (KEY, login))
+
+
+def test_samples_keep_their_own_order_however_they_are_listed():
+    body = json.dumps({"choices": [{"index": index, "message": {"content": f"#### {index}"}} for index in (2, 0, 1)]})
+    assert [choice.text for choice in read_reply(body).choices] == ["#### 0", "#### 1", "#### 2"]
