@@ -29,6 +29,7 @@ from gsmboard.store import KINDS, NewRun, Store
 from gsmboard.submission import Options, prepare
 
 SIZES, VISITORS = (50, 500), 20
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 
 
 def fill(folder: Path) -> None:
@@ -118,7 +119,7 @@ def measure(home: Path, page: Page) -> dict[str, float]:
             together = list(pool.map(lambda view: json.load(urlopen(view)), views * (VISITORS // len(views))))
         alone = [json.load(urlopen(view)) for view in views]
         assert together == alone * (VISITORS // len(views)), "visitors at once got other numbers than one alone"
-        assert all(row["rank_best"] for row in alone[0] if row["source"] != "published")
+        assert all(row["rank_best"] for row in alone[0] if row["model"].startswith("synthetic"))
         for query in ("without_critical_thinking", "without_critical_thinking&grader=paper"):
             urlopen(f"{url}/api/v1/leaderboard?{query}").read()  # The server's own warming is then over.
         change = filter_seconds(page, url)
@@ -136,9 +137,7 @@ def main() -> None:
         if not (folder / "500").exists():
             folder.mkdir(exist_ok=True)
             fill(folder)
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium")
-        )
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
         page = browser.new_page(viewport={"width": 1400, "height": 900})
         page.set_default_timeout(180_000)
         few, many = (measure(folder / str(size), page) for size in SIZES)

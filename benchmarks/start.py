@@ -1,7 +1,6 @@
 """A second start with the shipped runs beside one without: python -m benchmarks.start (needs Chromium)"""
 
 import os
-import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import workload
-from benchmarks.scale import served, settle
+from benchmarks.scale import CHROMIUM, served, settle
 
 REPEATS = 3
 
@@ -26,7 +25,7 @@ def first_page_seconds(home: Path, page: Page) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as temporary, sync_playwright() as playwright:
         os.environ["XDG_CACHE_HOME"] = temporary
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
         print(f"the very first gsmboard table: {workload.gsmboard(Path(temporary, 'yes'), 'table').seconds:.1f} s")
         timers = {
             "gsmboard table": lambda home: workload.gsmboard(home, "table").seconds,
