@@ -96,7 +96,7 @@ def filter_seconds(page: Page, url: str) -> float:
     page.goto(url)
     settle(page)
     times = []
-    for text in ("synthetic", "synthetic-1", "synth", "e", "synthetic-2", "t", "c-"):
+    for text in ("synthetic", "synthetic-1", "synth", "e", "synthetic-2", "t", "c-") * 3:
         page.get_by_role("textbox", name="Search").fill(text)
         page.wait_for_timeout(1000)
         start = time.perf_counter()

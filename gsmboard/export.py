@@ -38,9 +38,15 @@ class _Layout(NamedTuple):
 
 def records(frame: pd.DataFrame) -> list[Row]:
     """Rows of plain Python values: unknown is None, and a whole count is an integer."""
-    counts = {name for name in frame.columns if wording.column(name).kind == "count"}
-    columns = [[_plain(value, name in counts) for value in frame[name].tolist()] for name in frame.columns]
-    return [dict(zip(frame.columns, values, strict=True)) for values in zip(*columns, strict=True)]
+    names = list(frame.columns)
+    columns = [_plain_column(frame[name], wording.column(name).kind == "count") for name in names]
+    return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
+def _plain_column(column: pd.Series, is_count: bool) -> list[Any]:
+    if is_count or column.dtype == object:
+        return [_plain(value, is_count) for value in column.tolist()]
+    return list(column.to_numpy(object, na_value=None).tolist())
 
 
 def _plain(value: Any, is_count: bool) -> Any:

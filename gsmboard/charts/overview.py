@@ -25,34 +25,38 @@ def hover(rows: pd.DataFrame, *metrics: str) -> list[str]:
 def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
     """Seed accuracy against variant accuracy. The further below the diagonal, the larger the drop."""
     rows = rows.dropna(subset=["seed_accuracy", "variant_accuracy"])
-    rows = rows.assign(kind=rows["kind"].fillna("kind not stated"), text=_sparse_labels(rows))
-    crosses = {"visible": bool(rows["asp_low"].count() <= _MOST_CROSSES)}
+    # A wide frame is slow to split into groups.
+    rows = rows.filter(regex="^(run_id|name|block|kind|pairs|(seed_accuracy|variant_accuracy|pdr)(_low|_high)?)$")
+    rows = rows.assign(kind=rows["kind"].fillna("kind not stated"))
+    with_crosses = rows["seed_accuracy_low"].count() <= _MOST_CROSSES
     traces = []
     for (block, kind), group in rows.groupby(["block", "kind"]):
         x, y = group["seed_accuracy"], group["variant_accuracy"]
+        crosses = {
+            f"error_{axis}": style.error_bars(group[name], group[f"{name}_low"], group[f"{name}_high"])
+            for axis, name in (("x", "seed_accuracy"), ("y", "variant_accuracy"))
+            if with_crosses
+        }
         symbol = {"closed": "diamond", "open": "circle", "math-tuned": "square"}.get(str(kind), "triangle-up")
         traces.append(
             go.Scatter(
                 x=x,
                 y=y,
                 name=f"{kind}{' (partial)' * (block == 'partial')}",
-                mode="markers+text",
-                text=group["text"],
-                cliponaxis=False,
-                textposition="bottom right",
+                mode="markers",
                 marker={
                     "color": style.KIND_COLOURS.get(str(kind), style.GREY),
                     "size": 10,
                     "symbol": symbol + "-open" * (block == "partial"),
                     "line": {"width": 2 * (block == "partial")},
                 },
-                error_x=style.error_bars(x, group["seed_accuracy_low"], group["seed_accuracy_high"]) | crosses,
-                error_y=style.error_bars(y, group["variant_accuracy_low"], group["variant_accuracy_high"]) | crosses,
                 customdata=group[["run_id"]],
                 hovertext=hover(group, "seed_accuracy", "variant_accuracy", "pdr", "pairs"),
                 hoverinfo="text",
+                **crosses,
             )
         )
+    traces.append(_sparse_labels(rows))
     axis = {"tickformat": ".0%", "range": [0, 1.02], "fixedrange": True}
     figure = style.figure(
         traces,
@@ -70,15 +74,23 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
     return figure
 
 
-def _sparse_labels(rows: pd.DataFrame) -> list[str]:
+def _sparse_labels(rows: pd.DataFrame) -> go.Scatter:
     """Names for the marks, from the top, that are far enough apart to be read."""
     placed: dict[str, tuple[float, float]] = {}
-    for run_id, x, y in rows[["run_id", "seed_accuracy", "variant_accuracy"]].itertuples(index=False):
+    for name, x, y in zip(*(rows[key].tolist() for key in ("name", "seed_accuracy", "variant_accuracy")), strict=True):
         if all(abs(y - other_y) > 0.04 or abs(x - other_x) > 0.5 for other_x, other_y in placed.values()):
-            placed[run_id] = x, y
-    return [
-        style.short(name) if run_id in placed else "" for run_id, name in zip(rows["run_id"], rows["name"], strict=True)
-    ]
+            placed[name] = x, y
+    return go.Scatter(
+        x=[x for x, _ in placed.values()],
+        y=[y for _, y in placed.values()],
+        text=[style.short(name) for name in placed],
+        mode="markers+text",
+        marker={"size": 10, "opacity": 0},  # Which keeps each name clear of its mark.
+        textposition="bottom right",
+        cliponaxis=False,
+        hoverinfo="skip",
+        showlegend=False,
+    )
 
 
 def pair_stacks(rows: pd.DataFrame, as_shares: bool) -> go.Figure:

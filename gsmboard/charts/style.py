@@ -42,9 +42,12 @@ def short(text: str) -> str:
 
 def named(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows with a `name` that no other run has, and which marks one that is flawed, partial or a preview."""
-    runs = rows.drop_duplicates("run_id").set_index("run_id")
+    about = rows[["run_id", "model", "source", "prompt", "benchmark", "flaws", "block", "preview"]]
+    runs = about.drop_duplicates("run_id").set_index("run_id")
     names = runs["model"].astype(str)
     for detail in (runs["source"], runs["prompt"].map(prompt_name), runs["benchmark"], runs.index.to_series().str[:6]):
+        if names.is_unique:
+            break
         differs = detail.fillna("–").groupby(names).transform("nunique") > 1
         names = names.where(~differs, names + " · " + detail.fillna("–").astype(str))
     names = names.where(runs["flaws"].isna(), names + " †")
