@@ -65,7 +65,8 @@ def test_a_copied_url_restores_the_view(wild, visit, path, changes, shown):
         getattr(visitor, action)(*arguments)
         if arguments != ["Scoring"]:  # Which only opens a menu.
             expect(visitor.page).not_to_have_url(before)
-    rows, url = visitor.sees(shown).settled().grid(), visitor.page.url
+            visitor.settled()  # The URL changes at the start of a run, whose widgets could undo the next choice.
+    rows, url = visitor.sees(shown).grid(), visitor.page.url
     assert (visitor.open(url).sees(shown).grid(), visitor.page.url) == (rows, url)
 
 
