@@ -9,6 +9,7 @@ import gsmboard
 from gsmboard.benchmarks import read_benchmark
 from gsmboard.catalog import Catalog
 from gsmboard.resources import APP_ROOT
+from gsmboard.ui import url
 from tests.made_up import KINDS, add_benchmark, questions, write_jsonl, write_run
 
 PAGES = sorted(path.stem for path in (APP_ROOT / "pages").glob("*.py"))
@@ -51,12 +52,28 @@ def odd_runs(tmp_path_factory):
     return home, [gsmboard.ingest(file, home=home)[0].run_id for file in files]
 
 
+@pytest.fixture(autouse=True)
+def own_main(monkeypatch):
+    """AppTest leaves its script as __main__, which any process that a later test spawns would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+def test_a_late_rerun_does_not_undo_a_choice_but_going_back_does(monkeypatch):
+    monkeypatch.setattr(url, "_SAME_RUN_SECONDS", 600)
+    app = AppTest.from_function(entry, default_timeout=60)
+    app.session_state["page"] = "leaderboard"
+    app.run().text_input[0].input("abel").run()
+    app.query_params.clear()
+    assert len(app.run().dataframe[0].value) == 3
+    monkeypatch.setattr(url, "_SAME_RUN_SECONDS", 0)
+    app.run().query_params.clear()
+    assert len(app.run().dataframe[0].value) == 26
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_no_page_fails(odd_runs, monkeypatch, page):
     home, runs = odd_runs
     monkeypatch.setenv("GSMBOARD_HOME", str(home))
-    # AppTest leaves its script as __main__, which any process that a later test spawns would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     views = SCOPES[: 1 if page in ("about", "submit") else None]
     if page in ("compare", "questions", "runs", "sampling"):
         views += [{"run": run, "first": run, "second": runs[1]} for run in runs]

@@ -36,5 +36,6 @@ def _store_state() -> object:
 @st.fragment(run_every=_WATCH_SECONDS)
 def _watch_store() -> None:
     """Show what the CLI or another visitor adds, without a click."""
+    url.confirm()
     if st.session_state["store_state"] != _store_state():
         st.rerun()

@@ -3,6 +3,7 @@
 Streamlit's own binding would store labels, which change; these store values. A default is left out of the URL.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,15 +13,18 @@ from gsmboard.resources import APP_ROOT
 
 # These follow the visitor from page to page.
 STICKY = ("benchmark", "grader", "critical_thinking", "decoding", "reward", "suspects")
+_SAME_RUN_SECONDS = 1
 
 
 def restore_sticky(page: str) -> None:
     """Streamlit clears the URL's parameters on a change of page; put back the ones that every page shares."""
     if st.session_state.get("url_page", page) != page:
+        st.session_state.pop("url_under_way", None)
         for name, value in st.session_state.get("url_sticky", {}).items():
             if name not in st.query_params:
                 st.query_params[name] = value
     st.session_state["url_page"] = page
+    catch_up()
     remember_sticky()
 
 
@@ -28,11 +32,35 @@ def remember_sticky() -> None:
     st.session_state["url_sticky"] = {name: st.query_params[name] for name in STICKY if name in st.query_params}
 
 
+def _parameters() -> dict[str, list[str]]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
+def catch_up() -> None:
+    """A rerun that left the browser before a new URL reached it carries the old one, which would undo a choice."""
+    outdated, latest, _ = st.session_state.get("url_under_way", ([], None, 0))
+    if (found := _parameters()) != latest and found in outdated:
+        st.query_params.from_dict(latest)
+        st.session_state["url_under_way"] = outdated, latest, time.monotonic()
+    elif found != latest:
+        st.session_state.pop("url_under_way", None)
+
+
+def confirm() -> None:
+    """Once a later rerun brings the new URL back, an old one can only be the visitor going back."""
+    catch_up()
+    if time.monotonic() - st.session_state.get("url_under_way", (0,))[-1] > _SAME_RUN_SECONDS:
+        st.session_state.pop("url_under_way", None)
+
+
 def put(name: str, value: str | list[str] | None) -> None:
+    catch_up()
+    outdated = [*st.session_state.get("url_under_way", ([],))[0], _parameters()]
     if value is None:
         st.query_params.pop(name, None)
     else:
         st.query_params[name] = value
+    st.session_state["url_under_way"] = outdated, _parameters(), time.monotonic()
     remember_sticky()
 
 
