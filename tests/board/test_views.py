@@ -44,7 +44,7 @@ def by_hand(verdicts, part_of):
     return expected
 
 
-@settings(max_examples=6)
+@settings(max_examples=10)
 @given(RUNS, st.booleans())
 @example({SEED: [False], VARIANT: [True]}, True)  # No seed is solved.
 @example({SEED: [True, False], VARIANT: [True]}, True)  # PDR is negative.
