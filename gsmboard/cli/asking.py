@@ -39,8 +39,7 @@ request_options = together(
         multiple=True,
         metavar="NAME=VALUE",
         callback=_settings,
-        help="A further setting; may be repeated. revision, quantisation and backend are only recorded. top_p, seed "
-        "and reasoning_effort are also sent. served_by chooses a router's provider.",
+        help="A further setting, such as top_p=0.9; may be repeated. The help of `gsmboard run` lists them.",
     ),
     click.option(
         "--api-key-env",

@@ -125,7 +125,10 @@ def list_() -> None:
 @benchmark.command()
 @click.argument("name")
 def get(name: str) -> None:
-    """Download a built-in benchmark from the Hugging Face Hub."""
+    """Download a built-in benchmark from the Hugging Face Hub.
+
+    A busy Hub is asked up to four times, and a rejected token is left out. Offline, the Hugging Face cache is used.
+    """
     click.echo(f"Ready: {_described(local_catalog().benchmarks.load(name, replace_damaged=True))}")
 
 
@@ -151,7 +154,54 @@ def questions(name: str, missing: str | None) -> None:
 @click.option("--format", "form", type=click.Choice(["text", "json", "csv"]), default="text", help="The output format.")
 @column_option
 def check(source: str, form: str, columns: dict[str, str]) -> None:
-    """Flag variants that break their perturbation's rules, and solutions that do not hold. It needs no model."""
+    """Flag variants that break their perturbation's rules, and solutions that do not hold. It needs no model.
+
+    Flags change no figure or exit status. These are the checks on each kind of variant, and when each fails:
+
+    \b
+    Every variant
+      differs_from_seed  it repeats its seed
+      has_gold           its gold is None, though it should have an answer
+      has_no_gold        it has a gold, though it should be unanswerable
+    Numerical substitution
+      changes_numbers    no number is replaced
+      keeps_digits       all replacements are longer
+    Digit expansion
+      adds_digits        no number gets longer
+    Substitution and digit expansion
+      keeps_integers     an integer becomes a decimal or a fraction
+    Integer-decimal-fraction conversion
+      converts           no integer becomes a decimal or a fraction
+    Substitution, digit expansion and conversion
+      keeps_words        under half of the words stay
+    Adding operation
+      adds_statement     no words are added
+      changes_gold       the gold stays
+    Substitution, digit expansion, conversion and adding operation
+      asks_forwards      the variant is a reversal
+    Reversing operation
+      states_answer      the seed's answer is not given
+      hides_number       all of the seed's numbers are still given
+    Problem understanding
+      keeps_gold         the gold changes
+      keeps_numbers      a number changes
+      rewords            words are only added
+    Distraction insertion
+      keeps_gold         the gold changes
+      adds_number        no number is added
+      keeps_facts        a number is lost
+    Critical thinking
+      loses_fact         nothing is removed
+    Adding operation, reversing operation and critical thinking
+      keeps_topic        it shares few words and numbers with the seed
+    Every solution
+      arithmetic         it has a false sum of plain numbers
+      ends_on_gold       its last result is not the gold
+    Variants that change only numbers
+      recomputed         the seed's unambiguous <<a*b=c>> steps give another answer with the new numbers
+
+    GSM-Hard, GSM-IC and MGSM get the rules that fit them, and other perturbations only the general rules.
+    """
     from gsmboard import benchmark_checks
     from gsmboard.board.flags import as_frame
     from gsmboard.reports import tables

@@ -49,7 +49,14 @@ def _rate(_context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option("--max-pdr", metavar="X", callback=_rate, help="Fail if PDR is above this, as in 0.2 or 20%.")
 @scoring_options
 def check(run: str, against: str | None, min_asp: float | None, max_pdr: float | None, **options: Any) -> None:
-    """Fail a CI job when a run is not robust enough. The exit status is 0 if it holds, 3 if not, 1 for bad input."""
+    """Fail a CI job when a run is not robust enough. The exit status is 0 if it holds, 3 if not, 1 for bad input.
+
+    A threshold is held against the figure itself, not its interval. A bare 50 is refused, and so is --max-pdr 1.
+    --max-pdr also fails if no seed is solved. Single perturbations, partial runs, unshared pairs and too few seeds are
+    reported, but do not decide the status.
+
+    It is bad input to give a published run, a run without pairs, two runs that share no pair, or no condition.
+    """
     if against is None and min_asp is None and max_pdr is None:
         raise click.ClickException("There is nothing to check. Give --against, --min-asp or --max-pdr.")
     from gsmboard.integrations import gate

@@ -48,7 +48,16 @@ def generate() -> None:
 @out_option
 @force_option
 def stories(seeds: int, difficulty: str, random_seed: int, out: Path | None, force: bool) -> None:
-    """Write word problems in GSM-Plus's layout, for `benchmark add`."""
+    """Write word problems in GSM-Plus's layout, for `benchmark add`.
+
+    \b
+    Difficulty  Sentences before the question  Steps  Opening stocks  Changes
+    easy        3-4                            1-2    4-15            2-6
+    medium      3-5                            2-4    10-60           2-25
+    hard        5-6                            4-8    60-500          11-150
+
+    Variants and stocks in packs may pass these limits. About half of the easy seeds ask how many someone has now.
+    """
     from gsmboard.generate.output import json_lines
     from gsmboard.generate.stories import story_rows
 

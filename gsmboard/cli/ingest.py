@@ -74,6 +74,13 @@ def ingest(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Grade prediction files or folders, and add their runs to the board.
 
     Where the reading is uncertain, it stores nothing, prints the commands to choose from, and exits with status 4.
+
+    --column ROLE= leaves a role unused. In --rows, * is any key. --folders describes the nearest folders, and the
+    file's name too if the pattern has the file's ending. Several --where values for one field are alternatives. With
+    --seed-where, variants find their seeds by seed_question, by seed_id, or else by order.
+
+    Grading uses all cores for four or more files. --scheduler needs the dask extra, and workers with the same gsmboard
+    and the files at the same paths.
     """
     from gsmboard import ingestion
 

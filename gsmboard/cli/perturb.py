@@ -92,6 +92,9 @@ def perturb(
     """Have a model write GSM-Plus's eight variants of each of SEEDS, a file or a benchmark, and check them.
 
     Run the same command again to resume. Then decide on the variants with `gsmboard review`.
+
+    A later command may add seeds or perturbations, and --keep stays as last given. With a second model as solver,
+    --setting applies to the writer alone.
     """
     from gsmboard.formats.perturbation_names import PERTURBATIONS
     from gsmboard.perturb import making
@@ -230,7 +233,12 @@ def _summarise(workspace: "Workspace") -> None:
 def review(
     file: Path, reviewer: str | None, sample: int | None, port: int, only_summary: bool, keep: str | None
 ) -> None:
-    """Accept, edit or reject the variants of `gsmboard perturb` on a local page. FILE is that command's --out."""
+    """Accept, edit or reject the variants of `gsmboard perturb` on a local page. FILE is that command's --out.
+
+    Candidates that failed a check come first, then malformed replies. On the page, `a` accepts, `r` rejects, `u`
+    undoes, and the arrow keys move. `e` edits, and Ctrl+Enter saves the edit and checks it again. Each decision is
+    saved at once.
+    """
     import uvicorn
 
     from gsmboard.perturb import summary

@@ -59,7 +59,11 @@ def report(run: str, out: Path | None, no_responses: bool, **options: Any) -> No
 def figure(
     kind: str, out: Path, runs: tuple[str, ...], metric: str | None, by: str, against: str, **options: Any
 ) -> None:
-    """Write one of the pages' charts. Without --benchmark, it is of the first run's, or else of GSM-Plus."""
+    """Write one of the pages' charts. Without --benchmark, it is of the first run's, or else of GSM-Plus.
+
+    perturbations and heatmap take --by, and the metric pdr or accuracy. trends takes --against, and the metric asp or
+    pdr. prompts shows all prompts of the run's model. Every format but .html needs Chrome or Chromium.
+    """
     from gsmboard import disk
     from gsmboard.board.selection import shown_under
     from gsmboard.reports import figures, run_report
@@ -96,6 +100,9 @@ def site(
     """Write the board as a static site, for any file server.
 
     It has every run's figures, and the text of only built-in, shipped and named benchmarks.
+
+    Writing the site again keeps other files, such as CNAME. A folder that holds something else is refused. With
+    --include, ranks are among those runs. Published rows always go in, and previews never.
     """
     from gsmboard.hub.repo import check_name
     from gsmboard.publishing.consent import check_names, left_out

@@ -23,7 +23,12 @@ from gsmboard.scope import Scope
 @click.option("--columns", metavar="A,B,...", help="These fields of the JSON, or rank, in this order.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text")
 def table(by: str | None, columns: str | None, form: str, **options: Any) -> None:
-    """Print the leaderboard, sorted by ASP."""
+    """Print the leaderboard, sorted by ASP.
+
+    Without --columns, what most rows share becomes a heading, and columns are left out until the table fits the
+    terminal or LaTeX's article page. LaTeX needs only booktabs. pdfLaTeX sets a letter outside Latin-1 as ?, while
+    XeLaTeX and LuaLaTeX keep it.
+    """
     from gsmboard.reports import tables
 
     board, scope = board_and_scope(**options)

@@ -54,6 +54,24 @@ def run(benchmark: str, out: Path | None, dry_run: bool, **options: Any) -> None
     """Ask a model at an OpenAI-compatible endpoint, or a local one, and add its run to the board.
 
     Run the same command again to resume.
+
+    The URL, --concurrency, --timeout and --seeds may change on resuming. Another model, benchmark, setting, number of
+    samples or prompt needs another --out. A larger --seeds makes a new run beside the smaller one.
+
+    \b
+    --setting                                              At an endpoint  With --local
+    top_p, top_k, min_p, repetition_penalty, seed          sent            applied
+    frequency_penalty, presence_penalty, reasoning_effort  sent            refused
+    revision, dtype, thinking                              only recorded   applied
+    quantisation, backend                                  only recorded   refused
+    shots, shots_source                                    only recorded   only recorded
+
+    seed grows with the sample's number, so that samples differ. Ollama ignores top_k, min_p and repetition_penalty, and
+    Anthropic ignores seed, reasoning_effort and the penalties. Those settings get a warning and are not recorded. Any
+    other server is taken to apply what it accepts.
+
+    --setting served_by=deepinfra chooses a router's provider, with no fallback. On OpenRouter, only a full name such as
+    deepinfra/fp8 keeps to one of the provider's endpoints.
     """
     from gsmboard import ingestion
     from gsmboard.runner.journal import Journal

@@ -23,7 +23,12 @@ from gsmboard.wording import counted
 def score(
     run: str, models: tuple[str, ...], labels: str | None, name: str | None, prompt: str | None, batch_size: int
 ) -> None:
-    """Store a reward model's scores for a run's responses, or exact step labels, as an annotation."""
+    """Store a reward model's scores for a run's responses, or exact step labels, as an annotation.
+
+    An ORM stores the chance of `right` at the solution's end, and a PRM at each step's end. A sequence classifier
+    stores the sigmoid of its one output. A language model stores the response's log-probability, which with majority
+    voting is the baseline to beat.
+    """
     if not (models or labels):
         raise click.UsageError("Give --reward-model MODEL, or --labels exact.")
     if name and len(models) != 1:

@@ -69,6 +69,14 @@ def deploy(
 
     Without --static it is a Docker Space, which needs a paid plan. That writes to the dataset with
     $GSMBOARD_SPACE_TOKEN, and gets $GSMBOARD_OWNER_TOKEN if that is set.
+
+    An organisation's Docker Space needs --owner, which may be repeated. --share-my-token refuses a token that expires.
+
+    With --static --no-responses, the dataset still holds the text. So a new dataset is made private and takes no
+    submissions, and a deploy that would add text to a public dataset stops. --public-dataset overrides both. Earlier
+    text stays in the Space's history until you squash it.
+
+    With --static and no token, --dry-run takes the Space and the dataset to be new.
     """
     if more_runs and not include:
         raise click.UsageError(f"Got {more_runs[0]!r} after the Space's name. Runs to publish go after --include.")

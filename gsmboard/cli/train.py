@@ -109,7 +109,12 @@ _rollouts_option = click.option(
 
 @click.group(cls=Commands, context_settings={"show_default": True})
 def train() -> None:
-    """Train a model. Run the same command again to resume. Needs the train extra."""
+    """Train a model. Run the same command again to resume. Needs the train extra.
+
+    sft, orm, prm and iterate save samples every few batches, and weights at each validation. On resuming those, you may
+    change --sampling-batch-size and raise --rounds. While no weights are saved, you may also change the training
+    options, except --random-seed. Nothing else may change.
+    """
 
 
 @train.command()
@@ -143,7 +148,13 @@ def orm(**options: Any) -> None:
 @click.option("--labels", required=True, type=click.Choice(LABEL_KINDS), help="Where the step labels come from.")
 @_rollouts_option
 def prm(**options: Any) -> None:
-    """Train a process reward model from MODEL, usually an ORM: after each step, are all steps so far right?"""
+    """Train a process reward model from MODEL, usually an ORM: after each step, are all steps so far right?
+
+    For --labels exact, the story's world is read back from the question. A calculation is right if its arithmetic
+    holds, it uses only the story's numbers and earlier results, and it works out part of some quantity of that world.
+    So order and grouping are free. A line that names its quantity as the generator does must work out that quantity. A
+    solution with a line that is no calculation gets no label.
+    """
     _reward_model("PRM", **options)
 
 
@@ -185,7 +196,19 @@ def iterate(
     prompt: str | None,
     **options: Any,
 ) -> None:
-    """Expert iteration from MODEL: sample, select, fine-tune, and repeat."""
+    """Expert iteration from MODEL: sample, select, fine-tune, and repeat.
+
+    \b
+    --by          Each question gives
+    final-answer  one right sample; from a few-shot start, all of them
+    orm           the sample that the ORM scores highest, right or not
+    prm           a solution built by keeping the PRM's best of K next lines, if it reaches an answer
+                  within 15 steps
+
+    Each round fine-tunes the last round's policy. From a fine-tuned start, solutions add up over the rounds, and one
+    reward model serves all. From a few-shot start, each round uses only its own solutions and trains its own reward
+    model.
+    """
     with _training(model, out, "gsmboard serve, and see Trends") as start:
         from gsmboard.pipeline.file_names import checked_name
         from gsmboard.runner.prompts import load_prompt
@@ -293,7 +316,22 @@ def genbert(
     save_steps: int,
     **given: Any,
 ) -> None:
-    """Teach an encoder numerical skills from generated data, or fine-tune it on --data (Geva et al. 2020)."""
+    """Teach an encoder numerical skills from generated data, or fine-tune it on --data (Geva et al. 2020).
+
+    \b
+    Preset  Data                                              Batch  Learning rate  Epochs
+    paper   1M numeric exercises alone                        800    6e-5           60
+            2.5M questions on passages, with or without them  240    1e-5           5
+            fine-tuning                                       16     3e-5           30
+    small   30,000 of each kind, with no hard passages        32     2e-4           1
+            fine-tuning                                       32     1e-4           1
+
+    paper follows the authors' repository. To train on numeric data first, as they do, run with --generated numeric, and
+    pass its folder as the next --encoder. small has no dropout.
+
+    Masked language modelling needs --mlm-text, of any size. There is no validation set, so the last weights are kept.
+    On a CPU, a resumed run gives the same weights. With `accelerate launch`, each process takes its own batch.
+    """
     if data and (generated or count or given["difficulties"]):
         raise click.UsageError("Pre-train first, and then fine-tune with --encoder and --data in a second command.")
     given |= {"numeric": count, "passages": count, "difficulties": given["difficulties"] or None}

@@ -8,6 +8,7 @@ If a response is misgraded, look at its verdict's `rule` and `span`, then open t
     A box, ####, tag or "the answer is" was missed                extract/marked_answers.py
     An earlier or a withdrawn answer was taken                    extract/revisions.py, retractions.py
     No answer is marked, and the wrong sentence was taken         extract/unmarked_answers.py
+    A sentence was split in the wrong place                       text/sentences.py
     The sentence is right, but the wrong number in it was taken   extract/sentence_results.py
     A number was taken for part of a formula, or the reverse      extract/formula_terms.py
     A refusal was missed, or wrongly seen                         extract/abstentions.py

@@ -5,6 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import gsmboard
+from gsmboard.benchmark_checks.rules import RULES
 from gsmboard.cli import main
 from measurements import commands_page
 from tests.recipes import ROOT, shell
@@ -83,6 +84,11 @@ def test_every_command_has_a_section_on_the_commands_page():
             assert f"gsmboard-{name}-{inner}" in sections
 
 
+def test_the_help_explains_every_rule_of_a_perturbation(cli):
+    explained = set(re.findall(r"^ +(\w+)  +\S", cli("benchmark", "check", "--help").stdout, re.MULTILINE))
+    assert {rule.__name__ for rules in RULES.values() for rule in rules} - explained == set()
+
+
 def test_every_public_name_is_in_the_manual():
     assert [name for name in gsmboard.__all__ if not re.search(rf"[`.]{name}\b", MANUAL)] == []
 
@@ -102,7 +108,7 @@ def test_the_readme_links_to_every_page():
 
 @pytest.mark.parametrize(
     "page",
-    [*WRITTEN_PAGES, ROOT / "CHANGELOG.md", ROOT / "results" / "predictions" / "README.md"],
+    [*WRITTEN_PAGES, ROOT / "CHANGELOG.md", *sorted((ROOT / "results").glob("*/README.md"))],
     ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_links_and_their_anchors_hold(page):
