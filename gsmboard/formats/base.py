@@ -71,9 +71,9 @@ class Format:
         return file
 
     def add(self, file: ResultsFile, line: int, records: Iterable[Record]) -> None:
-        file.records += self.kept(file, line, records)
+        file.records += self.keep(file, line, records)
 
-    def kept(self, file: ResultsFile, line: int, records: Iterable[Record]) -> list[Record]:
+    def keep(self, file: ResultsFile, line: int, records: Iterable[Record]) -> list[Record]:
         """Counts a line's records against the budget, and moves long responses to the spool."""
         kept = [self._spool.keep(record) for record in records]
         for record in kept:

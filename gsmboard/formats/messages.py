@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from gsmboard.formats import limits, values
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.records import Record
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 _USER = ("user", "human")
 _ASSISTANT = ("assistant", "bot", "gpt", "model", "ai")
@@ -36,7 +36,7 @@ def is_conversation(value: Any) -> bool:
 def is_reply(value: dict[str, Any], loosely: bool = False) -> bool:
     """Whether an object is an API's reply or a chat turn. With `loosely`, a text under a usual name is enough."""
     is_turn = _role(value) in _ASSISTANT and "content" in value
-    has_choices = any(isinstance(choice, dict) for choice in listed(value.get("choices")))
+    has_choices = any(isinstance(choice, dict) for choice in as_list(value.get("choices")))
     if is_turn or has_choices or _role(value.get("message")):
         return True
     return loosely and ("error" in value or not value.keys().isdisjoint(_TEXT_KEYS))
@@ -137,7 +137,7 @@ def _with_details(reply: Reply, value: dict[str, Any]) -> Reply:
     tokens = values.count(usage.get("completion_tokens", usage.get("output_tokens")))
     correct = value.get("correct", value.get("label"))
     # A value model scores every token, and its last score is that of the whole response.
-    rewards = [value["reward"]] if "reward" in value else listed(value.get("vscores"))
+    rewards = [value["reward"]] if "reward" in value else as_list(value.get("vscores"))
     return Reply(
         text=reply.text,
         finish_reason=reply.finish_reason or values.finish_reason(reason or dig(value, "incomplete_details", "reason")),
@@ -175,7 +175,7 @@ def _content(content: Any, what: str) -> str:
     parts = []
     for entry in content:
         if dig(entry, "type") == "message":
-            parts += listed(entry.get("content"))
+            parts += as_list(entry.get("content"))
         else:
             parts.append(entry)
     texts = []

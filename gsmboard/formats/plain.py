@@ -68,7 +68,7 @@ class PlainTables(Format):
         _check(proposal, file)
         views = [view for view in proposal.views if are_selected(view.captures, self.given.where)]
         if any(not view.is_seed for view in views):
-            Application(rows, views, opened.captured, self.given.seed_where, partial(self.kept, file)).fill(file)
+            Application(rows, views, opened.captured, self.given.seed_where, partial(self.keep, file)).fill(file)
         file.capture_names = {name for view in proposal.views for name in view.captures}
         short = [path for path in rows.header if path in SYNONYMS["response"]]
         if short and not proposal.has("response"):
@@ -88,7 +88,7 @@ def _check(proposal: Proposal, file: ResultsFile) -> None:
         not (is_named_as_documented and proposal.has("question"))
         or bool(of_fields)
         or rows.has_unused_labels()
-        or any(rows.of_labels())
+        or any(rows.unexplained_labels())
     )
     file.field_map = proposal.repeatable()
     if file.is_guessed:

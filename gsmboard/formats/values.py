@@ -49,7 +49,7 @@ def mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """The value as a list: itself, a list of one, or an empty list for None."""
     if isinstance(value, list):
         return value

@@ -160,7 +160,7 @@ class Journal:
             then[SERVED_BY] = row["chosen_provider"]
         elif SERVED_BY not in now:
             then.pop(SERVED_BY, None)  # The router chose, and the run stays with that provider.
-        not_applied = [*values.listed(row.get("refused_settings")), *values.listed(row.get("ignored_settings"))]
+        not_applied = [*values.as_list(row.get("refused_settings")), *values.as_list(row.get("ignored_settings"))]
         for name in now | then:
             if then.get(name) != now.get(name) and name not in not_applied:
                 change = _OTHER_HASH.get(name) or f"{name} {then.get(name, 'unset')}, not {now.get(name, 'unset')}"

@@ -57,7 +57,7 @@ def read_refusal(status: int, body: str) -> Refusal:
         turned_away = FLAGGED
     elif status in (400, 413, 422) and _TOO_LONG.search(f"{message} {codes}"):
         turned_away = TOO_LONG
-    details = [values.mapping(detail) for detail in values.listed(error.get("details"))]
+    details = [values.mapping(detail) for detail in values.as_list(error.get("details"))]
     return Refusal(
         status,
         message,
@@ -74,7 +74,7 @@ def read_refusal(status: int, body: str) -> Refusal:
 
 
 def _names_daily_quota(detail: Mapping[str, Any]) -> bool:
-    return any("PerDay" in str(values.dig(each, "quotaId")) for each in values.listed(detail.get("violations")))
+    return any("PerDay" in str(values.dig(each, "quotaId")) for each in values.as_list(detail.get("violations")))
 
 
 def _retry_delay(details: list[dict[str, Any]]) -> float | None:

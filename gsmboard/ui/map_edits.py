@@ -68,7 +68,7 @@ def _reads(pattern: str, path: str) -> bool:
     for alternative in patterns.alternatives(pattern):
         if patterns.capture_names(alternative):
             found = patterns.matches(alternative, [path], {})
-            targets = [patterns.filled(alternative, match.captures) or "" for match in found]
+            targets = [patterns.with_keys(alternative, match.captures) or "" for match in found]
         else:
             targets = [tidy_path(each.strip()) for each in alternative.split(",")]
         if any(target == path or target.startswith((f"{path}[", f"{path}.")) for target in targets):

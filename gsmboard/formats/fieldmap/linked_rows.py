@@ -20,7 +20,7 @@ CATEGORIES = (
 
 def first_id(cell: Any) -> str | None:
     """The id in a cell, or the first of a list of ids."""
-    ids = values.listed(values.parsed(cell))
+    ids = values.as_list(values.parsed(cell))
     name = values.name(ids[0]) if ids else None
     return name.removesuffix(".0") if name else None
 

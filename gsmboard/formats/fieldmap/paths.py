@@ -93,7 +93,7 @@ def _inside(value: Any, path: str) -> Any:
     for place, name in _STEP.findall(path):
         value = turns_of(value) or values.parsed(value)
         if place == "*":
-            value = None if value is None else values.listed(value)
+            value = None if value is None else values.as_list(value)
         elif name and isinstance(value, dict):
             value = _tidy_members(value).get(name)
         elif place and isinstance(value, list) and -len(value) <= int(place) < len(value):

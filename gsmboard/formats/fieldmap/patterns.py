@@ -51,7 +51,7 @@ def matches(pattern: str, header: Iterable[str], spellings: Spellings) -> list[M
     return list(found.values())
 
 
-def filled(pattern: str, captures: Mapping[str, str]) -> str | None:
+def with_keys(pattern: str, captures: Mapping[str, str]) -> str | None:
     """The pattern with keys in place of its captures. None if a capture has no key, or a key that it does not list."""
     for capture in CAPTURE.finditer(pattern):
         if capture["name"] not in captures:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gsmboard.errors import Message, Remedy
-from gsmboard.formats import golds, limits, messages, values
+from gsmboard.formats import golds, messages, values
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.fieldmap.captures import condition_words, training_step
 from gsmboard.formats.fieldmap.flat_rows import FlatRows
@@ -56,7 +56,7 @@ class RowReader:
         return has_error(row) or self.cell(row, "finish_reason") == "error"
 
     def has_result(self, row: Row) -> bool:
-        responses = values.listed(self.cell(row, "response"))
+        responses = values.as_list(self.cell(row, "response"))
         is_null = all(response is None or response != response for response in responses)  # NaN differs from itself.
         is_blank = is_null or (self._is_flat and all(map(values.is_blank, responses)))  # A CSV has no nulls.
         return not (is_blank and values.is_null(self.cell(row, "correct")))
@@ -90,9 +90,8 @@ class RowReader:
             return [Record(**shared, failed=True)]
         replies = self._replies(row)
         if replies is None:
-            verdicts = values.listed(values.parsed(self.cell(row, "correct")))
-            if len(verdicts) > limits.MAX_SAMPLES:
-                raise RowError(f"the row has more than the limit of {limits.MAX_SAMPLES:,} samples", "Keep fewer.")
+            verdicts = values.as_list(values.parsed(self.cell(row, "correct")))
+            messages.check_sample_count(len(verdicts))
             records = [Record(**shared, sample=sample) for sample in range(len(verdicts))]
         else:
             records = [reply.record(**shared, sample=sample) for sample, reply in enumerate(replies)]

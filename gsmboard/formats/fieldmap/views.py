@@ -74,7 +74,7 @@ def _matched(rows: FlatRows, pattern: str) -> list[tuple[Match, str]]:
     found = []
     for each in _parts(pattern):
         for match in patterns.matches(each, rows.header, rows.spellings):
-            if path := existing(rows, patterns.filled(each, match.captures)):
+            if path := existing(rows, patterns.with_keys(each, match.captures)):
                 found.append((match, path))
     return found
 
@@ -109,11 +109,11 @@ def _view(rows: FlatRows, columns: Mapping[str, str], matches: list[Match], is_s
     matches = sorted(matches, key=_sample_order)
     view = View({}, {name: key for name, key in matches[0].spelled.items() if name != "sample"}, is_seed=is_seed)
     for role, pattern in columns.items():
-        paths = (existing(rows, patterns.filled(each, matches[0].captures)) for each in _parts(pattern))
+        paths = (existing(rows, patterns.with_keys(each, matches[0].captures)) for each in _parts(pattern))
         if found := tuple(dict.fromkeys(filter(None, paths))):
             view.roles[role] = found
             if "sample" in patterns.capture_names(pattern):
-                view.samples[role] = [patterns.filled(_parts(pattern)[0], each.captures) or "" for each in matches]
+                view.samples[role] = [patterns.with_keys(_parts(pattern)[0], each.captures) or "" for each in matches]
     return view
 
 

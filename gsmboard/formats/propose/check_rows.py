@@ -49,7 +49,7 @@ class RowsCheck:
         splitting = [*self._roles.get("condition", ()), *self._roles.get("task", ())]
         self._label_paths = [*splitting, *self._unused]  # The fields that may sort the rows into kinds.
 
-    def of_labels(self) -> Iterator[Unexplained]:
+    def unexplained_labels(self) -> Iterator[Unexplained]:
         """What is unexplained about fields that the documented format does not have."""
         yield from self._other_tasks()
         yield from self._unused_markers()

@@ -162,7 +162,7 @@ class Guess:
         # A gold or an extracted answer of one side is never another's, so the other sides' roles are all free.
         free = [field for field in self._free(roles) if side.own_name(field, sides) or side.words <= field.words]
         known = {at: item.gold for at, item in side.question.known.items()} if side.question else {}
-        golds = self._named_by(side.filled(self.columns.get(side.column("gold"), "")))
+        golds = self._named_by(side.path_of(self.columns.get(side.column("gold"), "")))
         if "gold" not in settled:
             golds = side.golds_among(free, known, self._shared_gold(side))
             self._take(roles, "gold", golds, settled)
@@ -215,7 +215,7 @@ class Guess:
         found = []
         for each in patterns.alternatives(pattern):
             for match in patterns.matches(each, self._fields, {}):
-                path = patterns.filled(each, match.captures) or ""
+                path = patterns.with_keys(each, match.captures) or ""
                 path = path if path in self._fields else path.replace(".", "_")
                 if path in self._fields:
                     found.append((path, match.captures))
@@ -285,7 +285,7 @@ def _fits(role: str, field: Field, name: str) -> bool:
         is_label = field.share(lambda cell: isinstance(cell, str | int) and cell not in ("GET", "POST")) == 1
         return field.share(is_technique) == 1 if name == "prompt" else is_label
     if role == "correct":
-        cells = [item for cell in field.cells.values() for item in values.listed(values.parsed(cell))]
+        cells = [item for cell in field.cells.values() for item in values.as_list(values.parsed(cell))]
         cells = [cell for cell in cells if not values.is_null(cell) and cell != "None"]
         verdicts = share(values.verdict(cell) is not None for cell in cells)
         if name == "label":  # Small golds look like verdicts.

@@ -28,7 +28,7 @@ class Side:
         self.captures = captures
         self.is_seed = is_seed
         question_pattern = columns.get(self.column("question"), "")
-        self.question = fields.get(self.filled(question_pattern))
+        self.question = fields.get(self.path_of(question_pattern))
         self.words: set[str] = set()  # The words that tell this side's response from the other sides' responses.
         self.mark: set[str] = set()  # The words that tell this side's question from the other sides' questions.
 
@@ -36,10 +36,10 @@ class Side:
         """The role's name in a field map. A seed's own roles have the prefix `seed_`."""
         return f"seed_{role}" if self.is_seed and role in OF_A_SIDE else role
 
-    def filled(self, pattern: str) -> str:
+    def path_of(self, pattern: str) -> str:
         """The first of a pattern's alternatives that this side's captures fill, or "" if there is none."""
         for alternative in patterns.alternatives(pattern):
-            if path := patterns.filled(alternative, self.captures):
+            if path := patterns.with_keys(alternative, self.captures):
                 return path
         return ""
 

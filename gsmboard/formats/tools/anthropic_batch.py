@@ -7,7 +7,7 @@ from gsmboard.formats.containers.table import Table, numbered
 from gsmboard.formats.names import SYNONYMS, Row
 from gsmboard.formats.settings import settings_in
 from gsmboard.formats.tools.batches import Batch, Request, Result
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 _FAILURES = ("errored", "canceled", "expired")
 
@@ -16,7 +16,7 @@ class AnthropicBatch(Batch):
     name = "Anthropic Message Batches"
 
     def recognises(self, table: Table) -> bool:
-        requests = listed(table.first.get("requests"))
+        requests = as_list(table.first.get("requests"))
         row = mapping(requests[0]) if requests else table.first
         if row.keys() in ({"custom_id", "result"}, {"custom_id", "params", "result"}):
             return dig(row, "result", "type") in _FAILURES or "content" in mapping(dig(row, "result", "message"))
@@ -52,4 +52,4 @@ class AnthropicBatch(Batch):
 def _requests_of_calls(table: Table) -> Iterator[tuple[int, Row]]:
     """The API takes no input file, so people save the body of the call that created the batch."""
     for _, body in table.rows:
-        yield from numbered(map(mapping, listed(body.get("requests"))))
+        yield from numbered(map(mapping, as_list(body.get("requests"))))

@@ -12,7 +12,7 @@ from gsmboard.formats.records import Record, ResultsFile
 from gsmboard.formats.tools.companions import name_the_run
 from gsmboard.formats.tools.lm_eval import arguments_in, model_of
 from gsmboard.formats.tools.naming import task_name
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 # Each benchmark keeps the names that its data set has.
 _QUESTIONS = ("problem", "question", "prompt")
@@ -38,7 +38,7 @@ class Evalchemy(Format):
                 skipped.append(task)
                 continue
             start = len(file.records)
-            self.collect(file, numbered(tidy_keys(mapping(row)) for row in listed(scores["examples"])))
+            self.collect(file, numbered(tidy_keys(mapping(row)) for row in as_list(scores["examples"])))
             for record in file.records[start:]:
                 record.task = task_name(task)
         if not file.rows:
@@ -61,14 +61,14 @@ class Evalchemy(Format):
             file.left_out[NO_QUESTION] += 1
             return
         facts = item_facts(row, *(row.get(name) for name in _GOLDS))
-        answers = listed(row["model_answers"]) if "model_answers" in row else [row["model_answer"]]
+        answers = as_list(row["model_answers"]) if "model_answers" in row else [row["model_answer"]]
         for sample, reply in enumerate(messages.replies_in(row.get("model_outputs", row.get("model_output")))):
             extracted = values.name(answers[sample]) if sample < len(answers) else None
             yield Record(question, reply.text, **facts, sample=sample, extracted=extracted)
 
 
 def _first_example(scores: Any) -> Row:
-    examples = listed(dig(scores, "examples"))
+    examples = as_list(dig(scores, "examples"))
     return tidy_keys(mapping(examples[0])) if examples else {}
 
 

@@ -11,7 +11,7 @@ from gsmboard.formats.containers.sources import open_sources
 from gsmboard.formats.containers.table import Table
 from gsmboard.formats.names import Row
 from gsmboard.formats.records import Record, ResultsFile
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 _ONLY_REVIEWS = "Reviews do not say which responses were cut off. Give EvalScope's predictions folder with them."
 
@@ -79,7 +79,7 @@ class EvalScope(Format):
                 self.read(table)
 
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
-        turns = listed(row.get("messages"))
+        turns = as_list(row.get("messages"))
         score = mapping(dig(row, "sample_score", "score"))
         output = mapping(row.get("model_output"))
         question = messages.question_in(turns or row.get("input"))

@@ -8,7 +8,7 @@ from gsmboard.formats.messages import Reply, check_sample_count
 from gsmboard.formats.names import SYNONYMS, Row, tidy_keys
 from gsmboard.formats.settings import settings_in
 from gsmboard.formats.tools.batches import Batch, Request, Result
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 _RESULT_FIELDS = frozenset({"response", "error", "status"})
 _FIELDS = _RESULT_FIELDS | {"key", "metadata", "request"}
@@ -20,7 +20,7 @@ class GeminiBatch(Batch):
 
     def recognises(self, table: Table) -> bool:
         row = table.first
-        has_request = any("parts" in mapping(turn) for turn in listed(dig(row, "request", "contents")))
+        has_request = any("parts" in mapping(turn) for turn in as_list(dig(row, "request", "contents")))
         if has_request and "processed_time" in row:  # Vertex AI, which also copies the input's other fields.
             return True
         if has_request and "key" in row and row.keys().isdisjoint(SYNONYMS["response"]):
@@ -39,7 +39,7 @@ class GeminiBatch(Batch):
         if "request" not in row:
             return None
         request = _fields(row["request"])
-        turns = [mapping(turn) for turn in listed(request.get("contents"))]
+        turns = [mapping(turn) for turn in as_list(request.get("contents"))]
         asked = [turn for turn in turns if turn.get("role") != "model"]  # A user's turn may have no role.
         config = _fields(request.get("generation_config"))
         thinking = _fields(config.get("thinking_config"))
@@ -55,7 +55,7 @@ class GeminiBatch(Batch):
         if "request" in row and _RESULT_FIELDS.isdisjoint(row):
             return None
         response = _fields(row.get("response"))
-        candidates = [_fields(candidate) for candidate in listed(response.get("candidates"))]
+        candidates = [_fields(candidate) for candidate in as_list(response.get("candidates"))]
         check_sample_count(len(candidates))
         tokens = _tokens(response) if len(candidates) == 1 else None  # Usage covers all candidates together.
         replies = []
@@ -72,7 +72,7 @@ def _fields(value: Any) -> Row:
 
 def _text(content: Any, what: str, separator: str = "") -> str:
     """A turn's text, without the model's thoughts."""
-    parts = [mapping(part) for part in listed(dig(content, "parts"))]
+    parts = [mapping(part) for part in as_list(dig(content, "parts"))]
     texts = [values.text(part.get("text"), what) for part in parts if not part.get("thought")]
     return values.text(separator.join(texts), what)
 

@@ -9,15 +9,15 @@ from gsmboard.formats.errors import NotResultsError
 from gsmboard.formats.names import Row
 from gsmboard.formats.records import Record, ResultsFile
 from gsmboard.formats.tools.companions import name_the_run
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 # The other files of a run's folder, which repeat its questions or its predictions.
 _SIDE_FILES = ("display_predictions", "display_requests", "instances", "per_instance_stats", "stats")
 
 
 def _gold(state: Row) -> str | None:
-    for reference in listed(dig(state, "instance", "references")):
-        if "correct" in listed(dig(reference, "tags")):
+    for reference in as_list(dig(state, "instance", "references")):
+        if "correct" in as_list(dig(reference, "tags")):
             return golds.final_answer(dig(reference, "output", "text"))
     return None
 
@@ -33,7 +33,7 @@ class Helm(Format):
     def read(self, table: Table) -> ResultsFile:
         if "request_states" not in table.first:
             raise NotResultsError(table.name, "this file is a view of HELM's results", "Give scenario_state.json.", 1)
-        states = numbered(map(mapping, listed(table.first["request_states"])))
+        states = numbered(map(mapping, as_list(table.first["request_states"])))
         file = self.collect(self.new_file(table), states)
         spec = mapping(table.first["adapter_spec"])
         settings = {
@@ -46,7 +46,7 @@ class Helm(Format):
 
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
         question = values.text(dig(row, "instance", "input", "text"), "question")
-        completions = list(map(mapping, listed(dig(row, "result", "completions"))))
+        completions = list(map(mapping, as_list(dig(row, "result", "completions"))))
         if not question:
             file.left_out[NO_QUESTION] += 1
             return

@@ -11,7 +11,7 @@ from gsmboard.formats.messages import Reply
 from gsmboard.formats.names import Row
 from gsmboard.formats.records import Record, ResultsFile
 from gsmboard.formats.tools.companions import name_the_run
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 _ATTACHMENT_PREFIXES = ("attachment://", "tc://")
 
@@ -26,7 +26,7 @@ class InspectLog(Format):
     def read(self, table: Table) -> ResultsFile:
         _, log = next(table.rows)
         # A JSON log holds its samples, and an archive's follow its header.
-        inside = list(numbered(map(mapping, listed(log.get("samples")))))
+        inside = list(numbered(map(mapping, as_list(log.get("samples")))))
         file = self.collect(self.new_file(table), inside or table.rows)
         if not file.rows:
             remedy = "Run the evaluation to its end, without --no-log-samples."

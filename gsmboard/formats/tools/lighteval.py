@@ -13,7 +13,7 @@ from gsmboard.formats.names import Row
 from gsmboard.formats.records import Record, ResultsFile
 from gsmboard.formats.settings import settings_in
 from gsmboard.formats.tools.companions import Harness, Summary, name_the_run, stamp, summaries_on_disk
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 
 class Lighteval(Harness):
@@ -39,14 +39,14 @@ class Lighteval(Harness):
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
         doc = row.get("doc")
         if isinstance(doc, dict):
-            prompt, texts = doc.get("query"), listed(dig(row, "model_response", "text"))
+            prompt, texts = doc.get("query"), as_list(dig(row, "model_response", "text"))
             answers, metrics = _chosen(doc), row.get("metric")
             shots = len(doc["fewshot_samples"]) if isinstance(doc.get("fewshot_samples"), list) else None
             options = {"shots": shots, "max_tokens": values.count(doc.get("generation_size"), least=1)}
         else:  # Releases up to 0.10 wrote flat rows. On the Hub, every list in such a row is text.
             doc = {name: values.parsed(row.get(name)) for name in ("choices", "gold_index")}
             prompt = row.get("example")
-            texts = [text for request in listed(values.parsed(row.get("predictions"))) for text in listed(request)]
+            texts = [text for request in as_list(values.parsed(row.get("predictions"))) for text in as_list(request)]
             answers, metrics = values.parsed(row.get("gold")) or _chosen(doc), values.parsed(row.get("metrics"))
             options = {"shots": row.get("num_effective_few_shots")}
         if not texts or not all(text is None or isinstance(text, str) for text in texts):
@@ -89,9 +89,9 @@ def _is_summary(table: Table) -> bool:
 
 def _chosen(doc: Row) -> list[Any]:
     """The gold answers, which lighteval keeps as places in a list of choices."""
-    choices = listed(doc.get("choices"))
-    indices = [index for index in listed(doc.get("gold_index")) if isinstance(index, int)]
-    return [answer for index in indices if 0 <= index < len(choices) for answer in listed(choices[index])]
+    choices = as_list(doc.get("choices"))
+    indices = [index for index in as_list(doc.get("gold_index")) if isinstance(index, int)]
+    return [answer for index in indices if 0 <= index < len(choices) for answer in as_list(choices[index])]
 
 
 def _root_and_model(place: PurePath) -> tuple[PurePath, str]:

@@ -15,7 +15,7 @@ from gsmboard.formats.names import Row, tidy_keys
 from gsmboard.formats.records import Record, ResultsFile
 from gsmboard.formats.settings import settings_in
 from gsmboard.formats.tools.companions import Harness, Summary, name_the_run, stamp, summaries_on_disk
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 from gsmboard.hiding import scrubbed
 
 _MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")
@@ -79,7 +79,7 @@ class LmEval(Harness):
         file, summary = self.new_file(table), table.first
         for task, samples in summary["samples"].items():
             self._seen = set()
-            rows = [(table.line, row) for row in map(mapping, listed(samples)) if not _is_likelihood(row)]
+            rows = [(table.line, row) for row in map(mapping, as_list(samples)) if not _is_likelihood(row)]
             part = self.collect(self.new_file(table), rows)
             name_the_run(part, model_of(summary), *_settings(summary, task))
             file.records += part.records
@@ -87,7 +87,7 @@ class LmEval(Harness):
         return file
 
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
-        requests = listed(row.get("resps"))
+        requests = as_list(row.get("resps"))
         if not requests:
             raise RowError("the row has no response field (resps)", SAVE_AGAIN)
         doc = tidy_keys(mapping(row.get("doc")))
@@ -137,7 +137,7 @@ def _is_summary(table: Table) -> bool:
 
 
 def _is_likelihood(row: Row) -> bool:
-    first = next(iter(listed(row.get("resps"))), None)
+    first = next(iter(as_list(row.get("resps"))), None)
     return isinstance(first, list) and bool(first) and isinstance(first[0], list | float)
 
 
@@ -146,12 +146,12 @@ def _requests(arguments: Any) -> list[tuple[Any, Any]]:
     if isinstance(arguments, dict):
         found = [(dig(request, "arg_0"), dig(request, "arg_1")) for request in arguments.values()]
     else:
-        found = [(_entry(request, 0), _entry(request, 1)) for request in listed(arguments)]
+        found = [(_entry(request, 0), _entry(request, 1)) for request in as_list(arguments)]
     return found or [(None, None)]
 
 
 def _entry(request: Any, place: int) -> Any:
-    entries = listed(request)
+    entries = as_list(request)
     return entries[place] if place < len(entries) else None
 
 

@@ -18,7 +18,7 @@ class ProcessBench(Format):
         return {"problem", "label", "final_answer_correct"} <= row.keys() and isinstance(row.get("steps"), list)
 
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
-        steps = [values.text(step, "step") for step in values.listed(row.get("steps"))]
+        steps = [values.text(step, "step") for step in values.as_list(row.get("steps"))]
         label = values.count(row.get("label"), least=-1)
         if not values.is_null(row.get("label")) and (label is None or label >= len(steps)):
             raise RowError("the label is not one of the steps", "Give the first wrong step from 0, or -1 for none.")

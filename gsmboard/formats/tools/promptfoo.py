@@ -14,7 +14,7 @@ from gsmboard.formats.names import SYNONYMS, Row, is_technique, tidy_keys
 from gsmboard.formats.records import Record, ResultsFile
 from gsmboard.formats.settings import settings_in, technique
 from gsmboard.formats.tools.rollouts import number_samples
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 _STRIPPED_OUTPUT, _STRIPPED_PROMPT = "[output stripped]", "[prompt stripped]"
 _ERROR = 2  # The failureReason of a result that could not be had, or could not be graded.
@@ -43,7 +43,7 @@ class Promptfoo(Format):
 
     def read(self, table: Table) -> ResultsFile:
         self._by_column = defaultdict(list)
-        self._providers = listed(dig(table.first, "config", "providers"))
+        self._providers = as_list(dig(table.first, "config", "providers"))
         inside = list(numbered(tidy_keys(mapping(result)) for result in _results_in(table.first)))
         file = self.collect(self.new_file(table), inside or table.rows)
         self._tell_columns_apart()
@@ -99,7 +99,7 @@ class Promptfoo(Format):
 def _results_in(document: Row) -> list[Any]:
     """An output file wraps the summary that the library returns."""
     summary = document["results"] if isinstance(document.get("results"), dict) else document
-    return listed(summary.get("results")) if {"version", "stats"} <= summary.keys() else []
+    return as_list(summary.get("results")) if {"version", "stats"} <= summary.keys() else []
 
 
 def _is_result(row: Row) -> bool:
@@ -127,7 +127,9 @@ def _output(output: Any) -> str:
 
 def _asserted_number(row: Row) -> str | None:
     """The gold of a test that looks for one number."""
-    assertions = [each for each in listed(dig(row, "test_case", "assert")) if dig(each, "type") in _MATCHING_ASSERTIONS]
+    assertions = [
+        each for each in as_list(dig(row, "test_case", "assert")) if dig(each, "type") in _MATCHING_ASSERTIONS
+    ]
     expected = str(assertions[0].get("value")).strip() if len(assertions) == 1 else ""
     return expected if _NUMBER.fullmatch(expected) else None
 

@@ -17,7 +17,7 @@ from gsmboard.formats.settings import settings_in
 from gsmboard.formats.tools.companions import Harness, Summary, name_the_run, summaries_on_disk
 from gsmboard.formats.tools.naming import has_model_field, task_name
 from gsmboard.formats.tools.rollouts import number_samples, rewards_to_verdicts
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 # What verifiers' math environments call the reward for a right answer.
 _CORRECTNESS = ("correct", "correct_answer", "correct_answer_reward_func")
@@ -106,13 +106,13 @@ def _is_metadata(table: Table) -> bool:
 
 def _policy_traces(episode: Row) -> list[Row]:
     """The traces of the model that is evaluated, without the traces of a judge or a simulated user."""
-    traces = [mapping(trace) for trace in listed(episode["traces"])]
+    traces = [mapping(trace) for trace in as_list(episode["traces"])]
     return [trace for trace in traces if dig(trace, "agent", "trainable") is not False] or traces
 
 
 def _from_trace(trace: Row, episode: Row) -> Record:
     """A trace's last sampled message, or its failure."""
-    nodes = [mapping(node) for node in listed(trace.get("nodes"))]
+    nodes = [mapping(node) for node in as_list(trace.get("nodes"))]
     sampled = [index for index, node in enumerate(nodes) if node.get("sampled")]
     asked = nodes[: sampled[0]] if sampled else nodes
     task = mapping(dig(trace, "task", "data") or trace.get("task"))
@@ -135,7 +135,7 @@ def _from_trace(trace: Row, episode: Row) -> Record:
         return record
     last, rewards = nodes[sampled[-1]], mapping(trace.get("rewards"))
     # Before there were calls, a node had its own finish reason and usage.
-    call = next((call for call in listed(trace.get("calls")) if dig(call, "node") == sampled[-1]), last)
+    call = next((call for call in as_list(trace.get("calls")) if dig(call, "node") == sampled[-1]), last)
     return replace(
         record,
         response=_text(last.get("message")),
