@@ -11,12 +11,14 @@ from gsmboard.benchmarks.layouts.tables import Row, text, whole
 from gsmboard.formats import golds, values
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.perturbation_names import CRITICAL_THINKING
+from gsmboard.formats.propose.fields import share
 from gsmboard.grading import canonical_gold
 from gsmboard.grading.answer_types import choice, latex
 from gsmboard.grading.answer_types.by_type import ANSWER_TYPES, likely_type
-from gsmboard.grading.languages.known import ENGLISH, has_decimal_comma, language_code, language_of
+from gsmboard.grading.languages.known import has_decimal_comma, language_code, language_of
 
 TERM = re.compile(r"\d+(?:\.\d+)?")
+_MOST_MISJUDGED = 0.1  # The language of up to this share of the questions may be guessed wrongly.
 _IN_WORDS = ("span", "spans", "date")
 _LABELLED = re.compile(r"^\(?[A-Ja-j]\s?[).:]\s*(?=\S)")
 
@@ -29,17 +31,24 @@ def usual_type(rows: Sequence[Row]) -> str:
 def notation(rows: Sequence[Row], stated_language: str | None) -> golds.Notation:
     """How the variants' and the seeds' golds write their numbers. They share a file, and so a notation."""
     cells = [_gold_cell(row, prefix) for row in rows for prefix in ("", "seed_")]
-    return golds.notation_of(cells, language_has_decimal_comma=_asks_with_decimal_comma(rows, stated_language))
+    as_in_english = golds.notation_of(cells)
+    as_in_german = golds.notation_of(cells, language_has_decimal_comma=True)
+    if as_in_english == as_in_german:
+        return as_in_english
+
+    with_comma = _share_with_decimal_comma(rows, stated_language)
+    if with_comma <= _MOST_MISJUDGED:
+        return as_in_english
+    if with_comma >= 1 - _MOST_MISJUDGED:
+        return as_in_german
+    return golds.Notation(unclear_mark=".")
 
 
-def _asks_with_decimal_comma(rows: Sequence[Row], stated_language: str | None) -> bool:
-    """Whether the first questions are in a language such as German."""
-    for row in rows[:3]:
-        name = stated_language or text(row, "language") or language_of(text(row, "question") or "")
-        code = language_code(name) if name else None
-        if code and code != ENGLISH:
-            return has_decimal_comma(code)
-    return False
+def _share_with_decimal_comma(rows: Sequence[Row], stated_language: str | None) -> float:
+    """Of the questions whose language shows, the share that is in a language such as German."""
+    names = [stated_language or text(row, "language") or language_of(text(row, "question") or "") for row in rows]
+    codes = [language_code(name) for name in names if name]
+    return share(has_decimal_comma(code) for code in codes if code)
 
 
 def _gold_cell(row: Row, prefix: str) -> str | float | None:
