@@ -1,9 +1,11 @@
-"""Keeps the responses of a large input in a temporary file, so that memory does not grow with their length."""
+"""Keeps the rows and responses of a large input in a temporary file, so that memory does not grow with them."""
 
+import os
 import sys
 import tempfile
 import weakref
-from typing import IO, Any
+from functools import cached_property
+from typing import IO, Any, NamedTuple
 
 from gsmboard.errors import GsmboardError
 from gsmboard.formats.limits import MIB
@@ -11,13 +13,20 @@ from gsmboard.formats.records import Record
 
 HELD_CHARACTERS = 32 * MIB
 _SHORTEST = 100  # A shorter text takes less memory than the note of its place.
-# Record's own slot for the response. In a spooled record it holds the spool and an offset, in place of the text.
+# Record's own slot for the response. In a spooled record it holds a `Spooled`, in place of the text.
 _SLOT: Any = Record.__dict__["response"]
 
 
-def no_room() -> GsmboardError:
-    advice = "Free some space there, or set TMPDIR to a larger disk."
-    return GsmboardError(f"A large file's responses do not fit in the temporary folder. {advice}")
+class Spooled(NamedTuple):
+    """Some bytes that wait in a spool."""
+
+    spool: "Spool"
+    offset: int
+    size: int
+
+    def read(self) -> bytes:
+        self.spool.file.seek(self.offset)
+        return self.spool.file.read(self.size)
 
 
 class _SpooledRecord(Record):
@@ -28,10 +37,7 @@ class _SpooledRecord(Record):
     @property
     def response(self) -> str | None:
         held = _SLOT.__get__(self)
-        if isinstance(held, tuple):
-            spool, offset = held
-            return spool.read(offset)
-        return held
+        return held.read().decode() if isinstance(held, Spooled) else held
 
     @response.setter
     def response(self, value: str | None) -> None:
@@ -39,12 +45,16 @@ class _SpooledRecord(Record):
 
 
 class Spool:
-    """A temporary file of responses. Each is written as its length in four bytes, and then its UTF-8."""
+    """A temporary file. It is made when it is first needed, and goes with the last thing that it holds."""
 
     def __init__(self) -> None:
-        self._file: IO[bytes] | None = None
         self._characters_seen = 0
-        self._size = 0
+
+    @cached_property
+    def file(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
 
     def keep(self, record: Record) -> Record:
         """Moves the record's response to the file, once the earlier responses have filled their share of memory."""
@@ -54,25 +64,16 @@ class Spool:
         text = record.response or ""
         self._characters_seen += len(text)
         if self._characters_seen > HELD_CHARACTERS and len(text) >= _SHORTEST:
-            _SLOT.__set__(record, (self, self._write(text.encode())))
+            _SLOT.__set__(record, self.write(text.encode()))
             record.__class__ = _SpooledRecord
         return record
 
-    def read(self, offset: int) -> str:
-        assert self._file
-        self._file.seek(offset)
-        length = int.from_bytes(self._file.read(4))
-        return self._file.read(length).decode()
-
-    def _write(self, data: bytes) -> int:
+    def write(self, data: bytes) -> Spooled:
         try:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed when its last record goes
-                weakref.finalize(self, self._file.close)
-            offset = self._size
-            self._file.seek(offset)
-            self._size += self._file.write(len(data).to_bytes(4) + data)
-            self._file.flush()
+            offset = self.file.seek(0, os.SEEK_END)
+            self.file.write(data)
+            self.file.flush()
         except OSError as error:
-            raise no_room() from error
-        return offset
+            advice = "Free some space there, or set TMPDIR to a larger disk."
+            raise GsmboardError(f"A large file's responses do not fit in the temporary folder. {advice}") from error
+        return Spooled(self, offset, len(data))

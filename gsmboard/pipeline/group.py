@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 import numpy as np
 
 from gsmboard.formats.propose.places import recipe_folder
+from gsmboard.formats.spool import Spooled
 from gsmboard.pipeline.file_names import LONGEST_NAME, shared_name, stem_of
 from gsmboard.pipeline.parts import Checksums, Part
 from gsmboard.pipeline.shards import (
@@ -43,7 +44,7 @@ class Group:
     def portable(self) -> "Group":
         """A copy for a worker on another machine, which cannot open this machine's temporary files."""
         parts = [
-            replace(part, records=part.records.read_bytes()) if isinstance(part.records, Path) else part
+            replace(part, records=part.records.read()) if isinstance(part.records, Spooled) else part
             for part in self.parts
         ]
         return replace(self, parts=parts)

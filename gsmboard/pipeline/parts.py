@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,8 @@ from gsmboard.formats import Record, ResultsFile
 from gsmboard.formats.failures import may_be_asked_again
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.formats.records import RunKey, tidy
-from gsmboard.pipeline import record_table
+from gsmboard.formats.spool import Spooled
+from gsmboard.pipeline import packing
 
 _FEWEST_OF_A_BENCHMARK = 3  # Fewer of a file's questions may be in it by chance.
 _LEAST_SHARE_KNOWN = 0.9
@@ -36,7 +36,7 @@ class Part:
     file: ResultsFile  # Without its records, which are in its parts.
     key: RunKey
     places: NDArray[np.int64]  # Of its records in the file.
-    records: list[Record] | bytes | Path  # Or their Parquet table.
+    records: list[Record] | bytes | Spooled  # They may be packed, and then wait on disk.
     number: int = 0  # In the order of reading.
     questions: Checksums = field(default_factory=_checksums)  # Without their prompts.
     texts: Checksums = field(default_factory=_checksums)  # Of the questions as they were asked.
@@ -52,7 +52,7 @@ class Part:
     def loaded(self) -> list[Record]:
         if isinstance(self.records, list):
             return self.records
-        return record_table.unpacked(self.records.read_bytes() if isinstance(self.records, Path) else self.records)
+        return packing.unpacked(self.records.read() if isinstance(self.records, Spooled) else self.records)
 
 
 def parts_of(file: ResultsFile, benchmarks: Sequence[Benchmark], alone: bool = False) -> list[Part]:

@@ -1,7 +1,6 @@
 """Stage 1: read each file once, and note which questions each one answers."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,8 +18,8 @@ from gsmboard.formats import (
     find_files,
     read_results,
 )
-from gsmboard.formats.spool import no_room
-from gsmboard.pipeline import record_table
+from gsmboard.formats.spool import Spool
+from gsmboard.pipeline import packing
 from gsmboard.pipeline.align import Candidates
 from gsmboard.pipeline.lookup import look_up
 from gsmboard.pipeline.parts import Part, parts_of
@@ -47,20 +46,14 @@ class Read:
     parts: list[Part] = field(default_factory=list)
     errors: list[GsmboardError] = field(default_factory=list)  # Of bad files.
     skipped: list[NotResultsError] = field(default_factory=list)  # Sound files in a folder that hold no results.
-    folder: tempfile.TemporaryDirectory[str] | None = None  # Holds the parts' records while this object lives.
+    spool: Spool = field(default_factory=Spool)
 
     def shelve(self, parts: list[Part]) -> None:
         """Puts packed records on disk, so that memory does not grow with the number of files."""
-        try:
-            self.folder = self.folder or tempfile.TemporaryDirectory(prefix="gsmboard-records-")
-            for part in parts:
-                if isinstance(part.records, bytes):
-                    path = Path(self.folder.name, f"{len(self.parts)}.parquet")
-                    path.write_bytes(part.records)
-                    part.records = path
-                self.parts.append(part)
-        except OSError as error:
-            raise no_room() from error
+        for part in parts:
+            if isinstance(part.records, bytes):
+                part.records = self.spool.write(part.records)
+        self.parts += parts
 
 
 def files_in(paths: Sequence[Path]) -> dict[Path, str | None]:
@@ -159,5 +152,5 @@ def _packed_parts(
     files = _files(sources, options, candidates, skip)
     parts = [part for file in files for part in parts_of(file, candidates.benchmarks)]
     for part in parts:
-        part.records = record_table.packed(part.loaded())
+        part.records = packing.packed(part.loaded())
     return parts

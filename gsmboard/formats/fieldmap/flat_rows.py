@@ -2,8 +2,6 @@
 
 import heapq
 import pickle
-import tempfile
-import weakref
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
@@ -13,7 +11,7 @@ from gsmboard.formats.containers.table import Rows, Table
 from gsmboard.formats.errors import NotResultsError
 from gsmboard.formats.fieldmap.paths import EACH, Spellings, cell_at, entries, flatten, lists_in
 from gsmboard.formats.names import Row
-from gsmboard.formats.spool import no_room
+from gsmboard.formats.spool import Spool
 
 HELD_BYTES = 32 * limits.MIB
 _SAMPLE_ROWS = 120
@@ -25,21 +23,14 @@ _BATCH_ROWS = 64
 
 class _RowsOnDisk:
     def __init__(self, rows: Rows) -> None:
-        self._starts: list[int] = []
-        try:
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed when the rows go
-            weakref.finalize(self, self._file.close)
-            while batch := list(islice(rows, _BATCH_ROWS)):
-                self._starts.append(self._file.tell())
-                pickle.dump(batch, self._file)
-            self._file.flush()
-        except OSError as error:
-            raise no_room() from error
+        spool = Spool()
+        self._batches = []
+        while batch := list(islice(rows, _BATCH_ROWS)):
+            self._batches.append(spool.write(pickle.dumps(batch)))
 
     def __iter__(self) -> Rows:
-        for start in self._starts:
-            self._file.seek(start)
-            yield from pickle.load(self._file)
+        for batch in self._batches:
+            yield from pickle.loads(batch.read())
 
 
 class _Sampler:
