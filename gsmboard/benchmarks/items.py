@@ -12,6 +12,7 @@ import pyarrow as pa
 from gsmboard import disk
 from gsmboard.benchmarks.matching import Matcher, question_key
 from gsmboard.benchmarks.perturbations import Perturbation, described, named
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.names import IF_BLANK, NOT_ASKED
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.grading.answer_types import choice
@@ -167,11 +168,7 @@ class Benchmark:
     @cached_property
     def variants(self) -> dict[str, list[Item]]:
         """Each seed's variants."""
-        found = defaultdict(list)
-        for item in self.items:
-            if item.is_variant and item.seed:
-                found[item.seed].append(item)
-        return dict(found)
+        return grouped((item.seed, item) for item in self.items if item.is_variant and item.seed)
 
     @cached_property
     def pairs(self) -> int:

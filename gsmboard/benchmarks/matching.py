@@ -10,6 +10,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from gsmboard.formats.grouping import grouped
+
 # A number with its sign and inner punctuation. Operators between numbers count as inner: 5 + 3 is not 5 - 3.
 _NUMBER = re.compile(
     r"((?=[-.\d])"
@@ -78,11 +80,8 @@ class Matcher:
 
     @cached_property
     def _by_ending(self) -> dict[str, list[str]]:
-        endings: dict[str, list[str]] = defaultdict(list)
-        for key in sorted(self._keys, key=len, reverse=True):
-            if len(key) >= _ANCHOR:
-                endings[key[-_ANCHOR:]].append(key)
-        return dict(endings)
+        longest_first = sorted(self._keys, key=len, reverse=True)
+        return grouped((key[-_ANCHOR:], key) for key in longest_first if len(key) >= _ANCHOR)
 
     def match(self, keys_by_text: dict[str, str]) -> dict[str, Match]:
         """The known question in each text of one run: the match that ends last, and among those the longest.
@@ -117,10 +116,7 @@ class Matcher:
         """Find the known question that ends last in the text."""
         endings = self._by_ending
         for end in range(len(text_key), _ANCHOR - 1, -1):
-            keys = endings.get(text_key[end - _ANCHOR : end])
-            if keys is None:
-                continue
-            for key in keys:
+            for key in endings.get(text_key[end - _ANCHOR : end], ()):
                 if text_key.endswith(key, 0, end):
                     return _candidate(key, text, text_key, end)
         return None

@@ -1,9 +1,9 @@
 """What a benchmark says of its perturbations."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.perturbation_names import CRITICAL_THINKING
 
 
@@ -53,13 +53,11 @@ def described(
 
     A perturbation whose golds are mostly None is unanswerable.
     """
-    has_no_gold: dict[str, list[bool]] = defaultdict(list)
-    for name, gold in variants:
-        has_no_gold[name].append(gold == "None")
+    golds = grouped(variants)
     found = []
-    for name in in_order(has_no_gold, stated):
+    for name in in_order(golds, stated):
         perturbation = named(name, stated)
-        if sum(has_no_gold[name]) > len(has_no_gold[name]) / 2:
+        if golds[name].count("None") > len(golds[name]) / 2:
             perturbation = perturbation._replace(unanswerable=True)
         found.append(perturbation)
     return tuple(found)

@@ -1,7 +1,6 @@
 """The completeness check on a graded run: whether its verdicts bear a guessed reading out."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow as pa
 from gsmboard.formats import Record
 from gsmboard.formats.errors import listing
 from gsmboard.formats.fieldmap.paths import leaf
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.maps import Unexplained
 from gsmboard.formats.names import GOLD_WORDS, SYNONYMS
 from gsmboard.formats.perturbation_names import SEED
@@ -120,10 +120,8 @@ class RunCheck:
         """An unknown variant that holds its seed's text passes for another sample of that seed."""
         if self._draft.stored:
             return
-        texts: dict[str, set[str]] = defaultdict(set)
-        for index, item in self._alignment.answers:
-            texts[item.id].add(self._records[index].question)
-        with_several_texts = sum(len(own) > 1 for own in texts.values())
+        texts = grouped((item.id, self._records[index].question) for index, item in self._alignment.answers)
+        with_several_texts = sum(len(set(own)) > 1 for own in texts.values())
         if with_several_texts > _MOST_REPEATED * len(texts):
             text = f"For {self._name}, several texts hold the same question. They may be variants, and not samples."
             yield self._finding(text, "sample")

@@ -10,6 +10,7 @@ from gsmboard.errors import Message, Remedy
 from gsmboard.formats import Record, ResultsFile
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.fieldmap.seeds import link_to_seeds
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.records import ExportedRun
 from gsmboard.pipeline.file_names import checked_name
 from gsmboard.pipeline.group import Group
@@ -104,21 +105,18 @@ def _take_over(exported: ExportedRun, draft: Draft, is_renamed: bool) -> None:
 
 def _records_by_file(found: Group) -> list[tuple[ResultsFile, list[Record]]]:
     """The files in the order in which they were read, each with its records in their own order."""
-    placed: dict[str, list[tuple[int, Record]]] = {}
-    files: dict[str, ResultsFile] = {}
-    for part in sorted(found.parts, key=lambda part: part.number):
-        files[part.name] = part.file
-        placed.setdefault(part.name, []).extend(zip(part.places.tolist(), part.loaded(), strict=True))
-    return [
-        (files[name], [record for _, record in sorted(own, key=lambda entry: entry[0])]) for name, own in placed.items()
-    ]
+    in_order = sorted(found.parts, key=lambda part: part.number)
+    by_file = []
+    for parts in grouped((part.name, part) for part in in_order).values():
+        placed = [entry for part in parts for entry in zip(part.places.tolist(), part.loaded(), strict=True)]
+        placed.sort(key=lambda entry: entry[0])
+        by_file.append((parts[-1].file, [record for _, record in placed]))
+    return by_file
 
 
 def _number_across_files(by_file: list[tuple[ResultsFile, list[Record]]]) -> None:
     """Each file counts its samples from 0. If no two files name the same sample, the numbers run on across files."""
-    named: dict[frozenset[str], list[Record]] = {}
-    for file, records in by_file:
-        named.setdefault(file.sample_names, []).extend(records)
+    named = grouped((file.sample_names, record) for file, records in by_file for record in records)
     every_name = [name for names in named for name in names]
     if not all(named) or len(set(every_name)) < len(every_name):
         return

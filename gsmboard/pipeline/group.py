@@ -1,12 +1,12 @@
 """Stage 2: decide which parts of which files form one run, and what it is called."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import numpy as np
 
+from gsmboard.formats.grouping import grouped, overlapping
 from gsmboard.formats.propose.places import recipe_folder
 from gsmboard.formats.spool import Spooled
 from gsmboard.pipeline.file_names import LONGEST_NAME, shared_name, stem_of
@@ -55,10 +55,10 @@ def group(parts: Sequence[Part], model: str | None, prompt: str | None) -> list[
     for number, part in enumerate(parts):
         part.number = number
     outdated = _outdated(parts)
-    alike: dict[tuple[object, ...], list[Part]] = defaultdict(list)
-    for part in parts:
-        if part not in outdated:
-            alike[part.key.exported_run, part.key.step, part.key.replicate, part.key.condition].append(part)
+    current = [part for part in parts if part not in outdated]
+    alike = grouped(
+        ((part.key.exported_run, part.key.step, part.key.replicate, part.key.condition), part) for part in current
+    )
     groups = [found for own in alike.values() for found in _runs_of(own, model, prompt)]
     conditions = {own[0].key.condition for own in alike.values()}
     for found in groups:
@@ -91,19 +91,7 @@ def _notes_on_outdated(found: Group, outdated: dict[Part, str]) -> list[str]:
 
 def sharing_files(groups: Sequence[Group]) -> list[list[Group]]:
     """The runs in sets, such that no file is in two sets."""
-    sets: list[tuple[set[str], list[Group]]] = []
-    for found in groups:
-        own_files = {str(part.file.place) for part in found.parts}
-        unrelated = []
-        merged_files, merged_runs = set(own_files), []
-        for files, runs in sets:
-            if own_files.isdisjoint(files):
-                unrelated.append((files, runs))
-            else:
-                merged_files |= files
-                merged_runs += runs
-        sets = [*unrelated, (merged_files, [*merged_runs, found])]
-    return [runs for _, runs in sets]
+    return overlapping(groups, lambda found: [str(part.file.place) for part in found.parts])
 
 
 def _runs_of(parts: Sequence[Part], model: str | None, prompt: str | None) -> list[Group]:
@@ -165,9 +153,7 @@ def _paired(groups: list[Group]) -> list[Group]:
 
 
 def _named_after_files(parts: list[Part], prompt: str | None) -> list[Group]:
-    by_folder: dict[tuple[PurePath, str | None], list[Part]] = defaultdict(list)
-    for part in parts:
-        by_folder[PurePath(part.name).parent, prompt or part.key.prompt].append(part)
+    by_folder = grouped(((PurePath(part.name).parent, prompt or part.key.prompt), part) for part in parts)
     groups = []
     for (folder, own_prompt), found in by_folder.items():
         if len({part.name for part in found}) > 1 and all_complete(found) and are_one_task(found):
@@ -176,9 +162,7 @@ def _named_after_files(parts: list[Part], prompt: str | None) -> list[Group]:
         for name, shards in sets_of_shards(found):
             groups.append(Group(name, own_prompt, shards, "its files' names"))
             found = [part for part in found if part not in shards]
-        singles: dict[str, list[Group]] = defaultdict(list)
-        for part in found:
-            singles[part.name].append(Group(_name_of(part, found), own_prompt, [part], "its file"))
+        singles = grouped((part.name, Group(_name_of(part, found), own_prompt, [part], "its file")) for part in found)
         groups += [run for own in singles.values() for run in _paired(own)]
     return _told_apart(groups)
 
@@ -195,20 +179,18 @@ def _name_of(part: Part, beside: Sequence[Part]) -> str:
 
 def _told_apart(groups: list[Group]) -> list[Group]:
     """Files of one name in different folders, such as MODEL/predictions.jsonl, are named after their folders too."""
-    folders: dict[str, set[PurePath]] = defaultdict(set)
+    folders = grouped((found.model, PurePath(found.parts[0].name).parent) for found in groups)
     for found in groups:
-        folders[found.model].add(PurePath(found.parts[0].name).parent)
-    for found in groups:
-        if len(folders[found.model]) > 1:
+        if len(set(folders[found.model])) > 1:
             found.model = f"{PurePath(found.parts[0].name).parent.name}/{found.model}"
     return groups
 
 
 def _labelled(groups: list[Group]) -> list[Group]:
     """Runs that would have one name are labelled with what differs. A run's id does not depend on its label."""
-    namesakes: dict[tuple[object, ...], list[Group]] = defaultdict(list)
-    for found in groups:
-        namesakes[found.model, found.prompt, found.step, found.parts[0].key.replicate].append(found)
+    namesakes = grouped(
+        ((found.model, found.prompt, found.step, found.parts[0].key.replicate), found) for found in groups
+    )
     for runs in namesakes.values():
         shared = set.intersection(*(way_of_asking(found.parts[0]) for found in runs))
         for found in runs:

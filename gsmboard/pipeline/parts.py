@@ -14,6 +14,7 @@ from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.matching import question_key
 from gsmboard.formats import Record, ResultsFile
 from gsmboard.formats.failures import may_be_asked_again
+from gsmboard.formats.grouping import grouped, overlapping
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.formats.records import RunKey, tidy
 from gsmboard.formats.spool import Spooled
@@ -59,9 +60,7 @@ def parts_of(file: ResultsFile, benchmarks: Sequence[Benchmark], alone: bool = F
     """Moves the file's records into parts. A file that is given `alone` and holds one run needs no checksums."""
     records = file.records
     file.records, file.responses = [], len(records)
-    places: dict[RunKey, list[int]] = defaultdict(list)
-    for at, record in enumerate(records):
-        places[record.run_key].append(at)
+    places = grouped((record.run_key, at) for at, record in enumerate(records))
     families = _families(tuple(benchmarks))
     if alone and len(places) == 1 and not _may_mix(records, families):
         return [Part(file, _named(key, file), np.array(own), records) for key, own in places.items()]
@@ -82,16 +81,7 @@ def _named(key: RunKey, file: ResultsFile) -> RunKey:
 @lru_cache(maxsize=8)
 def _families(benchmarks: tuple[Benchmark, ...]) -> list[list[Benchmark]]:
     """The benchmarks in families that share questions, as GSM8K and GSM-Plus do."""
-    families: list[list[Benchmark]] = []
-    for benchmark in benchmarks:
-        unrelated, merged = [], [benchmark]
-        for family in families:
-            if all(benchmark.by_id.keys().isdisjoint(member.by_id) for member in family):
-                unrelated.append(family)
-            else:
-                merged += family
-        families = [*unrelated, merged]
-    return families
+    return overlapping(benchmarks, lambda benchmark: benchmark.by_id)
 
 
 def _may_mix(records: Sequence[Record], families: list[list[Benchmark]]) -> bool:

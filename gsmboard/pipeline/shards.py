@@ -1,13 +1,13 @@
 """Whether parts of files are pieces of one evaluation: its shards, or its seeds and its variants."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from gsmboard.formats.grouping import grouped
 from gsmboard.pipeline.file_names import stem_of
 from gsmboard.pipeline.parts import Part
 
@@ -100,10 +100,7 @@ def _name_patterns(stem: str) -> set[_NamePattern]:
 
 def sets_of_shards(parts: list[Part]) -> list[tuple[str, list[Part]]]:
     """The sets of files that complete each other, and whose names differ in one number or word. Each has a name."""
-    fitting: dict[_NamePattern, list[Part]] = defaultdict(list)
-    for part in parts:
-        for pattern in _name_patterns(stem_of(part.name)):
-            fitting[pattern].append(part)
+    fitting = grouped((pattern, part) for part in parts for pattern in _name_patterns(stem_of(part.name)))
     found: list[tuple[str, list[Part]]] = []
     taken: set[Part] = set()
     # Prefer the pattern that fits most files, then a number to a word, and then a late gap, where shards are numbered.

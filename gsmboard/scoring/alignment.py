@@ -3,16 +3,17 @@
 import heapq
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from gsmboard.benchmarks.items import Benchmark, Item, perturbations_of
 from gsmboard.benchmarks.matching import Matcher, item_id, question_key
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.benchmarks.registry import BUILT_IN, is_a_revision
 from gsmboard.formats import Record
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.perturbation_names import SEED, UNSPECIFIED
 from gsmboard.grading import canonical_gold
 from gsmboard.grading.answer_types import choice, latex
@@ -91,11 +92,9 @@ class Alignment:
             families = self.benchmark.variants.items()
             answered = (seed for seed, variants in families if all(item.id in self.items for item in variants))
             return {seed for seed in answered if seed in self.items}
-        kinds: dict[str | None, set[str | None]] = defaultdict(set)
-        for item in self.items.values():
-            kinds[item.seed].add(item.perturbation)
-        every_kind = {kind for seed, found in kinds.items() if seed for kind in found} | {SEED}
-        return {seed for seed, found in kinds.items() if seed and found == every_kind}
+        kinds = grouped((item.seed, item.perturbation) for item in self.items.values() if item.seed)
+        every_kind = {kind for found in kinds.values() for kind in found} | {SEED}
+        return {seed for seed, found in kinds.items() if set(found) == every_kind}
 
 
 def _fit(alignment: Alignment) -> tuple[int, int, bool, bool]:
@@ -120,7 +119,7 @@ class Aligner:
     def __init__(self, records: Sequence[Record]) -> None:
         self.records = records
         self._keys = {text: question_key(text) for text in dict.fromkeys(record.question for record in records)}
-        self._seed_keys: dict[str, str] = {}
+        self._seed_key = cache(question_key)
         self._alignments: dict[Benchmark, Alignment] = {}
 
     def best(self, benchmarks: Iterable[Benchmark]) -> Alignment:
@@ -221,8 +220,3 @@ class Aligner:
                 item = Item(item_id(key, perturbation, seed), key, record.question, gold, perturbation, seed)
             alignment.answers.append((index, item._replace(graded_as=graded_as) if graded_as else item))
         return alignment
-
-    def _seed_key(self, text: str) -> str:
-        if text not in self._seed_keys:
-            self._seed_keys[text] = self._keys.get(text) or question_key(text)
-        return self._seed_keys[text]

@@ -10,6 +10,7 @@ import pyarrow as pa
 from gsmboard.benchmarks.items import Item
 from gsmboard.formats import Record
 from gsmboard.formats.failures import failure_of
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.records import tidy
 from gsmboard.grading import GRADER_VERSION, Verdict
 from gsmboard.grading.extract.unmarked_answers import CUT_OFF
@@ -210,12 +211,9 @@ def _batches(samples: Sequence[_Sample], records: Sequence[Record], with_prompt:
 
 def _distinct_samples(records: Sequence[Record], alignment: Alignment) -> list[_Sample]:
     """A response that is repeated for an item counts once."""
-    tags: dict[str, set[str | None]] = defaultdict(set)
-    for index, item in alignment.answers:
-        if item.is_variant:
-            tags[item.id].add(records[index].pair_tag)
+    tags = grouped((item.id, records[index].pair_tag) for index, item in alignment.answers if item.is_variant)
     # A variant with several tags has no one seed result of its own, so its family's results become samples.
-    pooled = {alignment.items[item].seed for item, found in tags.items() if len(found) > 1}
+    pooled = {alignment.items[item].seed for item, found in tags.items() if len(set(found)) > 1}
 
     seen = set()
     counts: Counter[tuple[str, str]] = Counter()

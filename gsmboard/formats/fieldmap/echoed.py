@@ -1,9 +1,10 @@
 """Texts that run from the prompt into the reply. A map says so by naming one field as the question and the response."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.records import Record
 
 _SHORTEST_QUESTION = 30  # Characters. A shorter line is a heading, such as "Problem 12:".
@@ -11,9 +12,7 @@ _SHORTEST_QUESTION = 30  # Characters. A shorter line is a heading, such as "Pro
 
 def take_questions_from_texts(records: Sequence[Record]) -> None:
     """A question is the first long line that its run's texts do not all share. Grading then starts after it."""
-    runs: dict[Hashable, list[Record]] = defaultdict(list)
-    for record in records:
-        runs[record.run_key].append(record)
+    runs = grouped((record.run_key, record) for record in records)
     for run in runs.values():
         texts = {record.question for record in run}
         lines = Counter(line for text in texts for line in set(text.splitlines()))

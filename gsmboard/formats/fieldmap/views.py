@@ -10,6 +10,7 @@ from gsmboard.formats.fieldmap import patterns
 from gsmboard.formats.fieldmap.flat_rows import FlatRows
 from gsmboard.formats.fieldmap.paths import EACH, PLACE, tidy_path
 from gsmboard.formats.fieldmap.patterns import Captures, Match
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.maps import Condition
 from gsmboard.formats.names import OF_A_SIDE, Row
 
@@ -127,24 +128,16 @@ def is_value(cell: Any, value: str) -> bool:
     return values.real(cell) is not None and values.real(cell) == values.real(value)
 
 
-def by_field(conditions: Iterable[Condition]) -> dict[str, list[str]]:
-    """Each field's accepted values."""
-    accepted: dict[str, list[str]] = {}
-    for name, value in conditions:
-        accepted.setdefault(name, []).append(value)
-    return accepted
-
-
 def are_selected(captures: Captures, where: Iterable[Condition]) -> bool:
     """Whether the captures meet the conditions that name a capture."""
-    on_captures = ((captures[name], accepted) for name, accepted in by_field(where).items() if name in captures)
+    on_captures = ((captures[name], accepted) for name, accepted in grouped(where).items() if name in captures)
     return all(any(is_value(key, value) for value in accepted) for key, accepted in on_captures)
 
 
 def select_rows(rows: FlatRows, where: Iterable[Condition]) -> bool:
     """Applies the conditions on fields that the table has. Says whether any row is left."""
     accepted = {}
-    for name, own in by_field(where).items():
+    for name, own in grouped(where).items():
         if path := existing(rows, tidy_path(name)):
             accepted[path] = own
     if not accepted:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +14,7 @@ from gsmboard.formats.fieldmap.flat_rows import FlatRows
 from gsmboard.formats.fieldmap.paths import PLACE, leaf
 from gsmboard.formats.fieldmap.row_reader import is_setting
 from gsmboard.formats.fieldmap.views import View
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.names import ID_WORDS, Row
 from gsmboard.formats.records import run_settings, tidy
 from gsmboard.formats.settings import settings_in
@@ -77,10 +78,7 @@ class Labels:
 
     def repeats(self, asked: Sequence[int]) -> list[list[int]]:
         """The rows of each question."""
-        rows: dict[int, list[int]] = defaultdict(list)
-        for at, question in enumerate(asked):
-            rows[question].append(at)
-        return list(rows.values())
+        return list(grouped((question, at) for at, question in enumerate(asked)).values())
 
     def uneven_copies(self, questions: Sequence[list[int]]) -> list[list[int]]:
         """The questions that have equal rows beside other rows. Counted once, such rows would lose their weight."""

@@ -9,6 +9,7 @@ from gsmboard.formats import values
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.fieldmap import patterns
 from gsmboard.formats.fieldmap.patterns import Captures
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.names import (
     AMBIGUOUS,
     EXTRACTED,
@@ -259,9 +260,7 @@ class Guess:
 
 def _with_captures(chosen: Mapping[str, Captures], sides: Sequence[Side]) -> list[str]:
     """A path that only some sides chose lists their keys, or it would lead the other sides to a field too."""
-    choosers: dict[str, list[Captures]] = {}
-    for paths, captures in chosen.items():
-        choosers.setdefault(with_captures(paths, captures), []).append(captures)
+    choosers = grouped((with_captures(paths, captures), captures) for paths, captures in chosen.items())
     variants = sum(not side.is_seed for side in sides)
     return [pattern if len(own) >= variants else for_keys(pattern, own) for pattern, own in choosers.items()]
 
