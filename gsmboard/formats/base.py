@@ -1,8 +1,9 @@
 """What every format has in common."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from gsmboard.formats import golds, values
 from gsmboard.formats.containers.table import Table
@@ -17,34 +18,25 @@ from gsmboard.hiding import scrubbed
 NO_QUESTION = "no question"
 
 
-class Context(NamedTuple):
-    """What the formats of one reading share."""
-
-    budget: Budget
-    given: FieldMap  # What the user said of the fields.
-    lookup: Lookup | None
-    spool: Spool
-
-
+@dataclass
 class Format:
     """A layout of results. One instance reads all the files that were given together."""
 
     name: ClassVar[str]
     separate: ClassVar[bool] = False  # Whether each file is a whole evaluation, which is never pooled with a rerun.
 
-    def __init__(self, context: Context) -> None:
-        self.budget = context.budget
-        self.given = context.given
-        self.lookup = context.lookup
-        self._spool = context.spool
-        self.unused: list[str] = []  # Companion files whose results were not given.
+    budget: Budget
+    given: FieldMap  # What the user said of the fields.
+    lookup: Lookup | None
+    spool: Spool
+    unused: list[str] = field(default_factory=list)  # Companion files whose results were not given.
 
     def recognises(self, table: Table) -> bool:
         raise NotImplementedError
 
     def read(self, table: Table) -> ResultsFile | None:
         """The table's results; None for a companion file, which only says something about others."""
-        return self.collect(self.new_file(table), table.rows)
+        return self.collect(table)
 
     def finish(self) -> None:
         """Completes the results from their companions, once every file has been read."""
@@ -61,7 +53,11 @@ class Format:
         file.place = PurePath(*map(scrubbed, source.place.parts))  # A file's name may hold an API key.
         return file
 
-    def collect(self, file: ResultsFile, rows: Iterable[tuple[int, Row]]) -> ResultsFile:
+    def collect(self, table: Table, rows: Iterable[tuple[int, Row]] | None = None) -> ResultsFile:
+        """A file with the records of the table's rows, or of the `rows` that lie inside the table."""
+        return self.add_rows(self.new_file(table), rows or table.rows)
+
+    def add_rows(self, file: ResultsFile, rows: Iterable[tuple[int, Row]]) -> ResultsFile:
         for line, row in rows:
             file.rows += 1
             try:
@@ -75,7 +71,7 @@ class Format:
 
     def keep(self, file: ResultsFile, line: int, records: Iterable[Record]) -> list[Record]:
         """Counts a line's records against the budget, and moves long responses to the spool."""
-        kept = [self._spool.keep(record) for record in records]
+        kept = [self.spool.keep(record) for record in records]
         for record in kept:
             record.line = line
         self.budget.spend_responses(file.name, len(kept), line)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from gsmboard.errors import InputError, Remedy
-from gsmboard.formats.base import Context, Format
+from gsmboard.formats.base import Format
 from gsmboard.formats.containers.opening import open_table
 from gsmboard.formats.containers.sources import Source, display_name, open_sources
 from gsmboard.formats.containers.table import Table
@@ -58,7 +58,7 @@ def read_results(
     if not sources:
         raise InputError("input", "no file was given", SUPPORTED)
     name = display_name(sources[0])
-    reading = _Reading(Context(Budget(max_unpacked_bytes), checked_map(given or FieldMap(), name), lookup, Spool()))
+    reading = _Reading(Budget(max_unpacked_bytes), checked_map(given or FieldMap(), name), lookup)
     for each in sources:
         with closing(open_sources(each, reading.budget, reading.skipped, skip)) as opened:
             for source in opened:
@@ -79,10 +79,11 @@ class _Document:
 
 
 class _Reading:
-    def __init__(self, context: Context) -> None:
-        self.budget, self._given = context.budget, context.given
+    def __init__(self, budget: Budget, given: FieldMap, lookup: Lookup | None) -> None:
+        self.budget, self._given = budget, given
         self.skipped: list[str] = []
-        self._tools, self._plain = [tool(context) for tool in TOOLS], PlainTables(context)
+        shared = budget, given, lookup, Spool()
+        self._tools, self._plain = [tool(*shared) for tool in TOOLS], PlainTables(*shared)
         self._documents: list[_Document] = []
         self._of_tools: list[tuple[ResultsFile, Captures]] = []
         self._companions: list[str] = []

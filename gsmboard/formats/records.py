@@ -155,9 +155,10 @@ class ResultsFile:
     benchmark_hash: str | None = None  # Of the benchmark that was asked, where one of our own tasks wrote the file.
     exported_runs: dict[str, ExportedRun] = field(default_factory=dict)  # By id.
     others: list[dict[str, Any]] = field(default_factory=list)  # Files without responses that belong with it.
+    facts: dict[str, Any] = field(default_factory=dict)  # Stored with the file's name, and no part of the run's id.
 
     def about(self) -> dict[str, Any]:
-        return {"name": self.name, "sha256": self.sha256, "format": self.format, "rows": self.rows}
+        return {"name": self.name, "sha256": self.sha256, "format": self.format, "rows": self.rows, **self.facts}
 
 
 def tidy(text: str | None) -> str | None:

@@ -65,8 +65,7 @@ def dig(value: Any, *keys: str) -> Any:
 
 def number_text(value: int | float | Decimal) -> str:
     """A number without an exponent or trailing zeros."""
-    exact = Decimal(repr(value)) if isinstance(value, float) else Decimal(value)
-    text = format(exact, "f")
+    text = format(Decimal(str(value)), "f")
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
@@ -83,12 +82,7 @@ def text(value: Any, what: str) -> str:
     if len(value) > limits.MAX_TEXT_CHARACTERS:
         cause = f"the {what} is longer than the limit of {limits.MAX_TEXT_CHARACTERS:,} characters"
         raise RowError(cause, "Shorten it, or remove the row.")
-    if not value.isascii():
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            return _SURROGATE.sub("\ufffd", value)
-    return value
+    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
 
 
 def name(value: Any) -> str | None:

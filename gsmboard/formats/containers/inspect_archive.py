@@ -8,7 +8,7 @@ from gsmboard.errors import InputError
 from gsmboard.formats import limits
 from gsmboard.formats.containers.json_text import parse_json
 from gsmboard.formats.containers.sources import Archive, Source
-from gsmboard.formats.containers.table import Rows, Table
+from gsmboard.formats.containers.table import Rows
 from gsmboard.formats.errors import SAVE_AGAIN
 
 # A sample is one member, or a folder with its parts.
@@ -16,11 +16,7 @@ _SAMPLE = re.compile(r"(?P<folder>samples/.*_epoch_\d+)(?:/sample)?\.json", re.D
 _ATTACHMENTS = re.compile(r"(?P<folder>samples/.*_epoch_\d+)/attachments/(?P<first>\d{1,9})\.json", re.DOTALL)
 
 
-def inspect_table(source: Source, archive: Archive) -> Table:
-    return Table.of(source, _rows(source, archive))
-
-
-def _rows(source: Source, archive: Archive) -> Rows:
+def inspect_rows(source: Source, archive: Archive) -> Rows:
     """An archive has no lines, so its samples are numbered from 1."""
 
     def load(name: str, kind: type = dict) -> Any:

@@ -7,7 +7,7 @@ import re
 from gsmboard.errors import InputError
 from gsmboard.formats.containers import encoding
 from gsmboard.formats.containers.delimited import Dialect, delimited_table, guess_dialect
-from gsmboard.formats.containers.inspect_archive import inspect_table
+from gsmboard.formats.containers.inspect_archive import inspect_rows
 from gsmboard.formats.containers.json_tables import json_table
 from gsmboard.formats.containers.json_text import GAP
 from gsmboard.formats.containers.parquet import parquet_rows
@@ -42,7 +42,9 @@ def open_table(source: Source, budget: Budget) -> Table:
         return Table.of(source, parquet_rows(source, budget))
     if is_zip(magic):
         archive = Archive(source, budget)
-        return workbook_table(source, archive, budget) if archive.is_workbook else inspect_table(source, archive)
+        if archive.is_workbook:
+            return workbook_table(source, archive, budget)
+        return Table.of(source, inspect_rows(source, archive))
     for pattern, kind, remedy in _OTHER_KINDS:
         if re.match(pattern, magic, re.DOTALL):
             raise InputError(source.name, f"the file is binary ({kind}), not text", remedy, 1)

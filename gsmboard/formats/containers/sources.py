@@ -48,10 +48,9 @@ class Source:
 
     @cached_property
     def sha256(self) -> str:
-        position, digest = self.stream.tell(), hashlib.sha256()
+        position = self.stream.tell()
         self.stream.seek(0)
-        while chunk := self.stream.read(limits.MIB):
-            digest.update(chunk)
+        digest = hashlib.file_digest(self.stream, "sha256")  # type: ignore[arg-type]
         self.stream.seek(position)
         return digest.hexdigest()
 

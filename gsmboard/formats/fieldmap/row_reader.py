@@ -26,15 +26,28 @@ _ERROR_COLUMNS = ("error", "error_message", "api_error", "exception")
 _HOLDERS_OF_SETTINGS = ("", *ITEM_FIELDS, "config", "params", "sampling_params", "generation_config")
 
 
+class RowSettings:
+    """The settings in a table's rows. Rows mostly repeat their settings, so equal ones are worked out once."""
+
+    def __init__(self, header: list[str]) -> None:
+        self._paths = [path for path in header if is_setting(path) or path == "settings"]
+        self._known: dict[str, Settings | None] = {}
+
+    def of(self, row: Row) -> Settings | None:
+        columns = {leaf(path): row.get(path) for path in self._paths}
+        key = repr(columns)
+        if key not in self._known:
+            self._known[key] = settings_in(columns, values.parsed(columns.get("settings")))
+        return self._known[key]
+
+
 class RowReader:
     def __init__(self, view: View, table: FlatRows) -> None:
         self._view, self._roles, self.cell = view, view.roles, view.cell
         rows, header, flat = table.in_memory, table.header, table.table.flat
-        self._setting_columns = [path for path in header if is_setting(path)]
-        self._has_settings = "settings" in header or bool(self._setting_columns)
+        self._settings = RowSettings(header)
         self._has_run_labels = not view.roles.keys().isdisjoint(("step", "replicate", "condition", "task"))
         self._is_flat = flat
-        self._settings: dict[str, Settings | None] = {}
         self._per_sample = [role for role in OF_A_SAMPLE if role in self._roles]
         self._notation = golds.notation_of(self.cell(row, "gold") for row in rows)
         self.number_notes = list(self._notation.notes)
@@ -82,7 +95,7 @@ class RowReader:
             "model": values.name(self.cell(row, "model")),
             "prompt": prompt and technique(prompt),
             "pair_tag": values.name(self.cell(row, "pair_tag")),
-            "settings": self._row_settings(row) if self._has_settings else None,
+            "settings": self._settings.of(row),
         }
         if self._has_run_labels:
             shared |= self._run_labels(row)
@@ -130,14 +143,6 @@ class RowReader:
             return values.parsed(value)
         return value
 
-    def _row_settings(self, row: Row) -> Settings | None:
-        """Rows mostly repeat their settings, so equal ones are worked out once."""
-        columns = {leaf(path): row.get(path) for path in self._setting_columns}
-        key = repr((columns, row.get("settings")))
-        if key not in self._settings:
-            self._settings[key] = settings_in(columns, values.parsed(row.get("settings")))
-        return self._settings[key]
-
     def _fill(self, records: list[Record], role: str, value: Any) -> None:
         """Sets a role that each sample has its own value of, such as its verdict or its reward."""
         if values.is_null(value):
@@ -157,7 +162,7 @@ class RowReader:
             remedy = Message("Give one value for each response.", Remedy.IGNORE_THE_FIELD.given(role=role))
             raise RowError(cause, remedy)
         for record, item in zip(records, value, strict=True):
-            setattr(record, role, _CONVERTERS[role](item))
+            setattr(record, role, CONVERTERS[role](item))
 
 
 def _has_steps_per_sample(step_rewards: list[Any]) -> bool:
@@ -183,7 +188,7 @@ def _is_written_list(cell: Any) -> bool:
     )
 
 
-def step_rewards_in(steps: Any) -> list[float] | None:
+def _step_rewards(steps: Any) -> list[float] | None:
     """None unless every step has a finite score: dropping one would shift the others."""
     if not isinstance(steps, list):
         return None
@@ -199,12 +204,12 @@ def _verdict(value: Any) -> bool | None:
     return found
 
 
-_CONVERTERS: dict[str, Any] = {
+CONVERTERS: dict[str, Any] = {
     "correct": _verdict,
     "likely_correct": values.verdict,
     "extracted": lambda answer: None if isinstance(answer, list | dict) else values.name(answer),
     "reward": values.real,
-    "step_rewards": step_rewards_in,
+    "step_rewards": _step_rewards,
     "first_error_step": lambda step: values.count(step, least=-1),
     "finish_reason": values.finish_reason,
     "tokens": values.count,

@@ -12,12 +12,11 @@ from gsmboard.formats.failures import is_error_message
 from gsmboard.formats.fieldmap.captures import training_step
 from gsmboard.formats.fieldmap.flat_rows import FlatRows
 from gsmboard.formats.fieldmap.paths import PLACE, leaf
-from gsmboard.formats.fieldmap.row_reader import is_setting
+from gsmboard.formats.fieldmap.row_reader import RowSettings, is_setting
 from gsmboard.formats.fieldmap.views import View
 from gsmboard.formats.grouping import grouped
 from gsmboard.formats.names import ID_WORDS, Row
 from gsmboard.formats.records import run_settings, tidy
-from gsmboard.formats.settings import settings_in
 
 OF_SAMPLES = re.compile(r"sample|seed|trial|repeat|rep$|attempt|rollout|candidate|(?:^|_)(?:id|idx|index|run|time)")
 OF_A_RUN = ("model", "prompt", "step", "replicate", "condition")
@@ -43,12 +42,11 @@ class Labels:
         self.lines: list[int] = []
         self.results: list[int] = []  # A hash of the response and the verdict.
         self.unfinished: set[int] = set()  # Failures, blanks and cut-offs, which another row may replace.
-        self._settings: list[Hashable] = []
+        self._settings: list[int] = []  # A hash of the settings that make a run another run.
         self._read(rows, view)
 
     def _read(self, rows: FlatRows, view: View) -> None:
-        setting_paths = [path for path in rows.header if is_setting(path) or path == "settings"]
-        parsed_settings: dict[str, Hashable] = {}  # Most rows repeat their settings, so each is parsed once.
+        settings = RowSettings(rows.header)
         for line, row in rows:
             index = len(self.lines)
             question = _question(view, row, index)
@@ -59,11 +57,7 @@ class Labels:
             self.results.append(_result(view, row))
             if _is_unfinished(view, row):
                 self.unfinished.add(index)
-            if setting_paths:
-                written = repr([row.get(path) for path in setting_paths])
-                if written not in parsed_settings:
-                    parsed_settings[written] = _run_settings_key(row, setting_paths)
-                self._settings.append(parsed_settings[written])
+            self._settings.append(hash(run_settings(settings.of(row))))
             for path, cells in self.cells.items():
                 cell = row.get(path)
                 cells.append(repr(cell) if isinstance(cell, list | dict) else cell)  # A label must be hashable.
@@ -71,9 +65,7 @@ class Labels:
     def asked(self, roles: Roles, also: Iterable[str] = _OF_AN_ITEM) -> list[int]:
         """For each row, a hash of its question and its run. Rows with the same hash repeat a question in one run."""
         paths = [path for role in (*OF_A_RUN, *also) for path in roles.get(role, ()) if path in self.cells]
-        columns = [self.questions, *(self.cells[path] for path in paths)]
-        if self._settings:
-            columns.append(self._settings)
+        columns = [self.questions, self._settings, *(self.cells[path] for path in paths)]
         return list(map(hash, zip(*columns, strict=True)))
 
     def repeats(self, asked: Sequence[int]) -> list[list[int]]:
@@ -227,8 +219,3 @@ def _is_unfinished(view: View, row: Row) -> bool:
     if values.is_blank(response) or values.finish_reason(view.cell(row, "finish_reason")) == "length":
         return True
     return isinstance(response, str) and is_error_message(response)
-
-
-def _run_settings_key(row: Row, paths: Sequence[str]) -> Hashable:
-    columns = {leaf(path): row.get(path) for path in paths}
-    return run_settings(settings_in(columns, values.parsed(row.get("settings"))))

@@ -1,7 +1,7 @@
 """What the batch APIs share: input files of requests and output files of replies, joined by the requests' ids."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 
 from gsmboard.errors import InputError
 from gsmboard.formats import values
-from gsmboard.formats.base import Context, Format
+from gsmboard.formats.base import Format
 from gsmboard.formats.containers.table import Table
 from gsmboard.formats.errors import RowError, listing
 from gsmboard.formats.messages import Reply
@@ -58,16 +58,15 @@ class _Input:
     output: _Output | None = None
 
 
+@dataclass
 class Batch(Format):
     """A batch API. Its subclass reads one row; this class joins the rows of all the files."""
 
     id_field: ClassVar[str] = "custom_id"
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._inputs: list[_Input] = []
-        self._outputs: list[_Output] = []
-        self._successes: dict[tuple[object, ...], list[_Output]] = defaultdict(list)  # By `_identity`.
+    _inputs: list[_Input] = field(default_factory=list)
+    _outputs: list[_Output] = field(default_factory=list)
+    _successes: dict[tuple[object, ...], list[_Output]] = field(default_factory=dict)  # By `_identity`.
 
     def request_in(self, row: Row) -> Request | None:
         """None for a row that holds only a result."""
@@ -136,7 +135,7 @@ class Batch(Format):
             if not (batch_input.output and batch_input.output.file.records):
                 batch_input.output = output
             if row.result.replies:
-                self._successes[_identity(batch_input, row.request_id)].append(output)
+                self._successes.setdefault(_identity(batch_input, row.request_id), []).append(output)
                 self.add(output.file, row.line, _records(batch_input.requests[row.request_id], row.result))
             else:
                 output.failures.append((batch_input, row))

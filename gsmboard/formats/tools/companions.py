@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from gsmboard.errors import InputError
-from gsmboard.formats.base import Context, Format
+from gsmboard.formats.base import Format
 from gsmboard.formats.containers.opening import open_table
 from gsmboard.formats.containers.sources import open_sources
 from gsmboard.formats.containers.table import Table
@@ -24,16 +24,15 @@ class Summary:
     fields: Row
 
 
+@dataclass
 class Harness(Format):
     """A tool whose responses get their model and settings from a summary, once every file has been read."""
 
     separate = True
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.summaries: list[Summary] = []
-        # Each file that waits for its summary, with its place, and whether that place is on disk.
-        self.waiting: list[tuple[ResultsFile, PurePath, bool]] = []
+    summaries: list[Summary] = field(default_factory=list)
+    # Each file that waits for its summary, with its place, and whether that place is on disk.
+    waiting: list[tuple[ResultsFile, PurePath, bool]] = field(default_factory=list)
 
 
 def stamp(place: PurePath) -> str | None:

@@ -38,7 +38,7 @@ class Evalchemy(Format):
                 skipped.append(task)
                 continue
             start = len(file.records)
-            self.collect(file, numbered(tidy_keys(mapping(row)) for row in as_list(scores["examples"])))
+            self.add_rows(file, numbered(tidy_keys(mapping(row)) for row in as_list(scores["examples"])))
             for record in file.records[start:]:
                 record.task = task_name(task)
         if not file.rows:

@@ -1,11 +1,11 @@
 """EvalScope: `predictions/MODEL/DATASET.jsonl`, and the same responses with their verdicts under `reviews/`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from gsmboard.formats import messages, values
-from gsmboard.formats.base import NO_QUESTION, Context, Format, item_facts
+from gsmboard.formats.base import NO_QUESTION, Format, item_facts
 from gsmboard.formats.containers.opening import open_table
 from gsmboard.formats.containers.sources import open_sources
 from gsmboard.formats.containers.table import Table
@@ -25,15 +25,14 @@ class _Half:
     on_disk: bool
 
 
+@dataclass
 class EvalScope(Format):
     name = "EvalScope"
     separate = True
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        # Predictions and reviews are both kept under the path of the predictions.
-        self._predictions: dict[PurePath, _Half] = {}
-        self._reviews: list[tuple[PurePath, _Half]] = []
+    # Predictions and reviews are both kept under the path of the predictions.
+    _predictions: dict[PurePath, _Half] = field(default_factory=dict)
+    _reviews: list[tuple[PurePath, _Half]] = field(default_factory=list)
 
     def recognises(self, table: Table) -> bool:
         is_prediction = "choices" in mapping(table.first.get("model_output")) and "messages" in table.first
@@ -49,7 +48,7 @@ class EvalScope(Format):
         half = _Half(file, {}, table.source.on_disk and in_tree)
         for line, row in table.rows:
             half.indexes[line] = values.count(row.get("index"))
-            self.collect(file, [(line, row)])
+            self.add_rows(file, [(line, row)])
         if in_tree:
             for record in file.records:
                 record.model = record.model or values.name(model_folder.name)

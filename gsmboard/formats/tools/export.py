@@ -10,12 +10,13 @@ from gsmboard.formats import golds, values
 from gsmboard.formats.base import Format
 from gsmboard.formats.containers.table import Table
 from gsmboard.formats.errors import RowError
-from gsmboard.formats.fieldmap.row_reader import step_rewards_in
+from gsmboard.formats.fieldmap.row_reader import CONVERTERS
 from gsmboard.formats.names import Row
 from gsmboard.formats.records import ExportedRun, Record, ResultsFile
 from gsmboard.formats.settings import settings_in, technique
 
 RUN = "gsmboard_run"
+_MEASUREMENTS = ("reward", "step_rewards", "first_error_step", "finish_reason", "tokens")
 
 
 def digest(row: Row) -> bytes:
@@ -37,7 +38,7 @@ class Export(Format):
     def read(self, table: Table) -> ResultsFile:
         self._runs: dict[str, Row] = {}
         self._digests: dict[str, list[bytes]] = defaultdict(list)
-        file = self.collect(self.new_file(table), table.rows)
+        file = self.collect(table)
         for run_id, run in self._runs.items():
             file.exported_runs[run_id] = ExportedRun(
                 run_id,
@@ -78,11 +79,7 @@ class Export(Format):
             prompt=prompt and technique(prompt),
             sample=values.count(row.get("sample")) or 0,
             pair_tag=values.name(row.get("pair_tag")),
-            reward=values.real(row.get("reward")),
-            step_rewards=step_rewards_in(row.get("step_rewards")),
-            first_error_step=values.count(row.get("first_error_step"), least=-1),
-            finish_reason=values.finish_reason(row.get("finish_reason")),
-            tokens=values.count(row.get("tokens")),
+            **{role: CONVERTERS[role](row.get(role)) for role in _MEASUREMENTS},
             settings=settings_in(row.get("settings")),
             failed=has_failed,
             step=values.count(row.get("step")),

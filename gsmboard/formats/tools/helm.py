@@ -34,7 +34,7 @@ class Helm(Format):
         if "request_states" not in table.first:
             raise NotResultsError(table.name, "this file is a view of HELM's results", "Give scenario_state.json.", 1)
         states = numbered(map(mapping, as_list(table.first["request_states"])))
-        file = self.collect(self.new_file(table), states)
+        file = self.collect(table, states)
         spec = mapping(table.first["adapter_spec"])
         settings = {
             "shots": spec.get("max_train_instances"),

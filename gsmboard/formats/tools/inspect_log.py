@@ -27,7 +27,7 @@ class InspectLog(Format):
         _, log = next(table.rows)
         # A JSON log holds its samples, and an archive's follow its header.
         inside = list(numbered(map(mapping, as_list(log.get("samples")))))
-        file = self.collect(self.new_file(table), inside or table.rows)
+        file = self.collect(table, inside)
         if not file.rows:
             remedy = "Run the evaluation to its end, without --no-log-samples."
             raise NotResultsError(table.name, "the Inspect log has no samples", remedy, 1)

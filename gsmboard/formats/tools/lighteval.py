@@ -29,7 +29,7 @@ class Lighteval(Harness):
         if _is_summary(table):
             self.summaries.append(Summary(table.source.place, table.first))
             return None
-        file = self.collect(self.new_file(table), table.rows)
+        file = self.collect(table)
         if not file.records:
             cause = "this task scores likelihoods, and holds no written responses"
             raise NotResultsError(table.name, cause, "Give the details of gsm8k or gsm_plus.", table.line)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -42,16 +41,6 @@ class Command(NamedTuple):
     has_system_instruction: bool
 
 
-@dataclass
-class _Samples(ResultsFile):
-    """The command is kept with the file and not with its records, since the records make the run's id."""
-
-    command: Command | None = None
-
-    def about(self) -> dict[str, Any]:
-        return super().about() | ({"lm_eval": self.command._asdict()} if self.command else {})
-
-
 class LmEval(Harness):
     name = "lm-evaluation-harness"
     _seen: set[tuple[Any, ...]]
@@ -67,7 +56,7 @@ class LmEval(Harness):
             cause = "this task scores likelihoods, and holds no written responses"
             raise NotResultsError(table.name, cause, "Give the samples of gsm8k or gsm_plus.", table.line)
         self._seen = set()
-        file = self.collect(_Samples(**vars(self.new_file(table))), table.rows)
+        file = self.collect(table)
         if len(self._seen) < file.rows:
             first = values.name(table.first.get("filter")) or "the first"
             file.notes.append(f"The file has a row for each filter. Each response was read once; verdicts: {first}.")
@@ -80,7 +69,7 @@ class LmEval(Harness):
         for task, samples in summary["samples"].items():
             self._seen = set()
             rows = [(table.line, row) for row in map(mapping, as_list(samples)) if not _is_likelihood(row)]
-            part = self.collect(self.new_file(table), rows)
+            part = self.add_rows(self.new_file(table), rows)
             name_the_run(part, model_of(summary), *_settings(summary, task))
             file.records += part.records
             file.rows += part.rows
@@ -122,8 +111,7 @@ class LmEval(Harness):
             if summary:
                 task = _task(place, summary)
                 name_the_run(file, model_of(summary.fields), *_settings(summary.fields, task))
-                assert isinstance(file, _Samples)
-                file.command = _command(summary.fields, task)
+                file.facts["lm_eval"] = _command(summary.fields, task)._asdict()
             elif re.fullmatch(r"[^_].*__.*[^_]", place.parent.name):  # The harness writes org/model as org__model.
                 name_the_run(file, values.name(place.parent.name.replace("__", "/")))
             else:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import NamedTuple
 
 from gsmboard.formats import golds, values
-from gsmboard.formats.base import Context, Format, item_facts
+from gsmboard.formats.base import Format, item_facts
 from gsmboard.formats.containers.table import Table
 from gsmboard.formats.errors import SAVE_AGAIN, RowError
 from gsmboard.formats.names import Row
@@ -25,12 +26,11 @@ class _Output(NamedTuple):
     is_greedy: bool
 
 
+@dataclass
 class NemoSkills(Format):
     name = "NeMo-Skills"
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._outputs: list[_Output] = []
+    _outputs: list[_Output] = field(default_factory=list)
 
     def recognises(self, table: Table) -> bool:
         row = table.first
@@ -45,7 +45,7 @@ class NemoSkills(Format):
         return bool(is_in_place or "symbolic_correct" in row) and not has_model_field(row)
 
     def read(self, table: Table) -> ResultsFile:
-        file = self.collect(self.new_file(table), table.rows)
+        file = self.collect(table)
         place = table.source.place
         name = _FILE_NAME.fullmatch(place.name)
         if name is None:  # The file's own name then says more than its folder's.

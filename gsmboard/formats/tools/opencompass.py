@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from gsmboard.formats import golds, messages, values
-from gsmboard.formats.base import Context, Format
+from gsmboard.formats.base import Format
 from gsmboard.formats.containers.table import Table
 from gsmboard.formats.errors import SAVE_AGAIN, NotResultsError, RowError
 from gsmboard.formats.names import Row
@@ -14,14 +15,13 @@ from gsmboard.formats.tools.companions import name_the_run
 from gsmboard.formats.values import mapping
 
 
+@dataclass
 class OpenCompass(Format):
     name = "OpenCompass"
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        # Several samples are asked as several copies of the data set, which shards may divide.
-        self._asked: Counter[tuple[object, str]] = Counter()
-        self._data_set: object = None  # The data set that is being read. Its shards share this key.
+    # Several samples are asked as several copies of the data set, which shards may divide.
+    _asked: Counter[tuple[object, str]] = field(default_factory=Counter)
+    _data_set: object = None  # The data set that is being read. Its shards share this key.
 
     def recognises(self, table: Table) -> bool:
         return {"origin_prompt", "prediction"} <= table.first.keys() or _is_scores(table.first)
@@ -37,7 +37,7 @@ class OpenCompass(Format):
         else:
             name = place.stem
             self._data_set = object()
-        file = self.collect(self.new_file(table), table.rows)
+        file = self.collect(table)
         for record in file.records:
             record.task = values.name(name)
         if place.parent.parent.name == "predictions":

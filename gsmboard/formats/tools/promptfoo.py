@@ -45,7 +45,7 @@ class Promptfoo(Format):
         self._by_column = defaultdict(list)
         self._providers = as_list(dig(table.first, "config", "providers"))
         inside = list(numbered(tidy_keys(mapping(result)) for result in _results_in(table.first)))
-        file = self.collect(self.new_file(table), inside or table.rows)
+        file = self.collect(table, inside)
         self._tell_columns_apart()
         number_samples(file.records)
         return file

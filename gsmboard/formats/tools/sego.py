@@ -20,7 +20,7 @@ class Sego(Format):
         return "task_id" in table.first and isinstance(table.first.get("solution"), str) and not has_question
 
     def read(self, table: Table) -> ResultsFile:
-        file = self.collect(self.new_file(table), table.rows)
+        file = self.collect(table)
         file.notes.append("Each question was taken from its program's docstring.")
         return file
 

@@ -33,7 +33,7 @@ class SimpleEvals(Format):
         if len(conversations) != len(reports):
             raise InputError(table.name, "its lists convos and htmls differ in length", SAVE_AGAIN, table.line)
         rows = ({"turns": turns, "report": report} for turns, report in zip(conversations, reports, strict=True))
-        file = self.collect(self.new_file(table), numbered(rows))
+        file = self.collect(table, numbered(rows))
         if name := _FILE_NAME.fullmatch(table.source.place.stem):
             for record in file.records:
                 record.model = values.name(name["model"])

@@ -35,7 +35,7 @@ class Verifiers(Harness):
         if _is_metadata(table):
             self.summaries.append(Summary(place, table.first))
             return None
-        file = self.collect(self.new_file(table), table.rows)
+        file = self.collect(table)
         number_samples(file.records)
         rewards_to_verdicts(file.records)
         is_older = _is_older_results(table)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import PurePath
 
 from gsmboard.formats import values
-from gsmboard.formats.base import NO_QUESTION, Context, Format, item_facts
+from gsmboard.formats.base import NO_QUESTION, Format, item_facts
 from gsmboard.formats.containers.table import Rows, Table
 from gsmboard.formats.errors import SAVE_AGAIN, RowError
 from gsmboard.formats.names import Row
@@ -23,12 +24,11 @@ _DUMP_FOLDER = re.compile(
 )
 
 
+@dataclass
 class Verl(Format):
     name = "verl"
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._run_folders: list[tuple[ResultsFile, PurePath]] = []
+    _run_folders: list[tuple[ResultsFile, PurePath]] = field(default_factory=list)
 
     def recognises(self, table: Table) -> bool:
         row = table.first
@@ -40,7 +40,7 @@ class Verl(Format):
 
     def read(self, table: Table) -> ResultsFile:
         file = self.new_file(table)
-        self.collect(file, _last_outputs(table.rows, file))
+        self.add_rows(file, _last_outputs(table.rows, file))
         number_samples(file.records)
         rewards_to_verdicts(file.records)
         if _is_named_by_step(table):
