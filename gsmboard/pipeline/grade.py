@@ -22,7 +22,7 @@ from gsmboard.pipeline.draft import Draft
 from gsmboard.pipeline.next_step import next_step
 from gsmboard.pipeline.report import Prepared, Report
 from gsmboard.scoring.alignment import Aligner, Alignment
-from gsmboard.scoring.scores import MapBatches, Progress, score
+from gsmboard.scoring.scores import Scorer, score
 from gsmboard.scoring.tally import tally_of
 from gsmboard.store import evidence
 from gsmboard.store.run_id import identify
@@ -31,22 +31,20 @@ from gsmboard.store.runs import REGRADED, SELF_REPORTED, NewRun, RunRecord
 
 def grade_run(draft: Draft, candidates: Candidates, run_id: str | None = None) -> Prepared:
     """With `run_id`, the records are a stored run's, and keep their id, their order and their evidence."""
-    return _graded(draft, candidates, _aligned(draft, candidates, run_id), is_new=run_id is None)
+    return _graded(draft, candidates, _aligned(draft, candidates, run_id), score, is_new=run_id is None)
 
 
-def grade_runs(
-    draft: Draft, candidates: Candidates, progress: Progress | None = None, map_batches: MapBatches | None = None
-) -> list[Prepared]:
+def grade_runs(draft: Draft, candidates: Candidates, scorer: Scorer) -> list[Prepared]:
     """One run, or one for each benchmark where the records answer the variants of several."""
     hashes = {draft.exported.benchmark_hash} if draft.exported else {table.benchmark_hash for table in draft.tables}
     candidates = candidates.as_asked(hashes)
     aligned = _aligned(draft, candidates)
     shares = by_benchmark(aligned.aligner, aligned.alignment, candidates)
     if not shares:
-        return [_graded(draft, candidates, aligned, progress, map_batches)]
+        return [_graded(draft, candidates, aligned, scorer)]
     notes = [*draft.notes, f"The responses are to {len(shares)} benchmarks, and are a run for each, with their seeds."]
     drafts = [replace(draft, records=records, notes=notes, stored=0, exported=None) for records in shares]
-    return [_graded(each, candidates, _aligned(each, candidates), progress, map_batches) for each in drafts]
+    return [_graded(each, candidates, _aligned(each, candidates), scorer) for each in drafts]
 
 
 class _Aligned(NamedTuple):
@@ -66,17 +64,10 @@ def _aligned(draft: Draft, candidates: Candidates, run_id: str | None = None) ->
     return _Aligned(run_id, aligner, alignment, notes)
 
 
-def _graded(
-    draft: Draft,
-    candidates: Candidates,
-    aligned: _Aligned,
-    progress: Progress | None = None,
-    map_batches: MapBatches | None = None,
-    is_new: bool = True,
-) -> Prepared:
+def _graded(draft: Draft, candidates: Candidates, aligned: _Aligned, scorer: Scorer, is_new: bool = True) -> Prepared:
     run_id, aligner, alignment, notes = aligned
     records, benchmark = aligner.records, alignment.benchmark
-    scores = score(run_id, records, alignment, progress, map_batches)
+    scores = scorer(run_id, records, alignment)
     tally = tally_of(scores, records, alignment)
     if tally.copies_of_solution > max(alignment.matched / 2, 2):
         remedy = Message(

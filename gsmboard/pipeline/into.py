@@ -7,25 +7,20 @@ from gsmboard.pipeline.draft import Draft
 from gsmboard.pipeline.grade import grade_runs
 from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.report import Prepared
-from gsmboard.scoring.scores import MapBatches, Progress
+from gsmboard.scoring.scores import Scorer
 from gsmboard.store.catalog import Run
 from gsmboard.wording import composed
 
 
 def graded_into(
-    into: Run,
-    drafts: list[Draft],
-    options: Options,
-    candidates: Candidates,
-    progress: Progress | None,
-    map_batches: MapBatches | None,
+    into: Run, drafts: list[Draft], options: Options, candidates: Candidates, scorer: Scorer
 ) -> list[Prepared]:
     """The completed run, and then a run for any responses to another benchmark's variants."""
     stored = _named(into, drafts, options)
     benchmark = next((each for each in candidates.all_on_disk() if each.name == into.record.benchmark), None)
     if benchmark:
         stored = without_borrowed_seeds(stored, [record for draft in drafts for record in draft.records], benchmark)
-    runs = grade_runs(completed(stored, drafts), candidates, progress, map_batches)
+    runs = grade_runs(completed(stored, drafts), candidates, scorer)
     if any(run.report.run_id == into.id for run in runs):
         return runs
     runs.sort(key=lambda run: run.report.benchmark != into.record.benchmark)

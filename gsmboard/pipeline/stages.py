@@ -22,7 +22,7 @@ from gsmboard.pipeline.report import Prepared
 from gsmboard.pipeline.reread import as_stored
 from gsmboard.pipeline.shared_seeds import with_stored_runs
 from gsmboard.pipeline.workers import THIS_PROCESS, Workers
-from gsmboard.scoring.scores import MapBatches, Progress
+from gsmboard.scoring.scores import Progress, Scorer, score
 from gsmboard.scoring.verdicts import Job, Verdicts, grade_batch
 from gsmboard.store.catalog import Catalog, Run
 
@@ -105,10 +105,12 @@ class Pipeline:
         map_batches = partial(_on_workers, self.workers) if shares_responses else None
         if self.into:
             drafts = [joined_by_row(draft_of(found), self._candidates) for found in groups]
-            yield graded_into(self.into, drafts, self.options, self._candidates, self.progress, map_batches)
+            scorer = partial(score, progress=self.progress, map_batches=map_batches)
+            yield graded_into(self.into, drafts, self.options, self._candidates, scorer)
             return
         by_response = None if self._by_file.executor or len(groups) > 1 else self.progress
-        jobs = ((found.portable(), self._candidates, by_response, map_batches) for found in groups)
+        scorer = partial(score, progress=by_response, map_batches=map_batches)
+        jobs = ((found.portable(), self._candidates, scorer) for found in groups)
         for done, result in enumerate(self._by_file.map(_graded, jobs), start=1):
             if self.progress and not by_response:
                 self.progress(done, len(groups))
@@ -172,11 +174,9 @@ def prepare(sources: Sources, catalog: Catalog, options: Options) -> list[Prepar
     return Pipeline(catalog, options).prepare(sources)
 
 
-def _graded(
-    found: Group, candidates: Candidates, progress: Progress | None, map_batches: MapBatches | None
-) -> list[Prepared]:
+def _graded(found: Group, candidates: Candidates, scorer: Scorer) -> list[Prepared]:
     draft = joined_by_row(draft_of(found), candidates)
-    return grade_runs(draft, candidates, progress, map_batches)
+    return grade_runs(draft, candidates, scorer)
 
 
 def _on_workers(workers: Workers, batches: Iterable[list[Job]]) -> Iterator[list[Verdicts]]:

@@ -3,13 +3,12 @@
 It would rather miss a slip than accuse a sound line: whatever may be algebra, rounding or a change of units passes.
 """
 
-import ast
-import operator
 import re
-from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
+
+from gsmboard.scoring.steps import expression_of, value_of
 
 _LONGEST_LINE, _LONGEST_NUMBER = 600, 30
 _LATEX = [
@@ -44,12 +43,6 @@ _NOT_UNITS = {"of", "and", "or", "is", "are", "so", "to", "by", "than", "then", 
 # What follows one of these words is only part of a sum.
 _BINDS = {"of", "times", "plus", "minus", "by", "twice", "over", "from"}
 _CONVERSIONS = (10, 100, 1000, 60, 3600, 12, 24, 7, 16)
-_OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
 
 
 class Slip(NamedTuple):
@@ -151,26 +144,14 @@ def _opening_number(tokens: list[str]) -> str | None:
 
 
 def _value(tokens: list[str]) -> Fraction | None:
-    numbers = {
-        f"n{at}": Fraction(token.rstrip("%")) / (100 if "%" in token else 1)
-        for at, token in enumerate(tokens)
-        if _is_number(token)
-    }
+    fractions = [_as_fraction(token) if _is_number(token) else token for token in tokens]
+    expression = expression_of(" ".join(fractions), with_negatives=True)
+    return None if expression is None else value_of(expression)
 
-    def evaluate(node: ast.expr) -> Fraction:
-        if isinstance(node, ast.Name):
-            return numbers[node.id]
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-            return -evaluate(node.operand)
-        if isinstance(node, ast.BinOp):
-            return _OPERATIONS[type(node.op)](evaluate(node.left), evaluate(node.right))
-        raise KeyError(node)
 
-    try:
-        source = " ".join(f"n{at}" if _is_number(token) else token for at, token in enumerate(tokens))
-        return evaluate(ast.parse(source, mode="eval").body)
-    except (SyntaxError, KeyError, ZeroDivisionError, RecursionError, MemoryError):
-        return None
+def _as_fraction(number: str) -> str:
+    value = Fraction(number.rstrip("%"))
+    return f"({value / 100 if '%' in number else value})"
 
 
 def _decimals(number: str) -> int:

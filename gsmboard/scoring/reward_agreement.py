@@ -21,14 +21,13 @@ def agreement(scores: ArrayLike, good: ArrayLike) -> Agreement:
     scores, good = np.asarray(scores, dtype=float), np.asarray(good, dtype=float)
     known = ~np.isnan(scores) & ~np.isnan(good)
     scores, is_good = scores[known], good[known] == 1
-    count, goods = len(scores), int(is_good.sum())
+    count = len(scores)
     probabilities = count > 0 and scores.min() >= 0 and scores.max() <= 1
-    # The Mann-Whitney count of the pairs in which the good case outscores the bad case.
-    wins = pd.Series(scores).rank().to_numpy()[is_good].sum() - goods * (goods + 1) / 2
+    pooled = auc_within(scores, is_good, questions=np.zeros(count))
     return Agreement(
         count,
         float(np.mean((scores > THRESHOLD) == is_good)) if probabilities else None,
-        float(wins / (goods * (count - goods))) if 0 < goods < count else None,
+        None if pooled.empty else float(pooled.item()),
     )
 
 
@@ -40,6 +39,7 @@ def auc_within(scores: ArrayLike, good: ArrayLike, questions: ArrayLike) -> pd.S
     good_ranks = cases.groupby("question")["score"].rank().where(is_good, 0)
     sums = pd.DataFrame({"good": is_good, "bad": ~is_good, "ranks": good_ranks}).groupby(cases["question"]).sum()
     sums = sums[(sums["good"] > 0) & (sums["bad"] > 0)]
+    # The Mann-Whitney count of the pairs in which the good case outscores the bad case, over all pairs.
     return (sums["ranks"] - sums["good"] * (sums["good"] + 1) / 2) / (sums["good"] * sums["bad"])
 
 

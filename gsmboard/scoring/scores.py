@@ -90,6 +90,9 @@ class Scores(NamedTuple):
     with_prompt: bool  # The responses begin with their prompt.
 
 
+Scorer = Callable[[str, Sequence[Record], Alignment], Scores]  # `score`, with its other arguments filled in.
+
+
 def score(
     run_id: str,
     records: Sequence[Record],

@@ -57,7 +57,7 @@ def calculation_in(line: str) -> Calculation | None:
 
 
 @lru_cache(maxsize=4096)
-def expression_of(text: str) -> Expression | None:
+def expression_of(text: str, with_negatives: bool = False) -> Expression | None:
     numbers: list[Fraction] = []
 
     def named(number: re.Match[str]) -> str:  # Python would read 0.1 as a float, and refuse 07.
@@ -69,12 +69,14 @@ def expression_of(text: str) -> Expression | None:
             return numbers[int(node.id[1:])]
         if isinstance(node, ast.BinOp) and type(node.op) in _SIGNS:
             return _SIGNS[type(node.op)], read(node.left), read(node.right)
+        if with_negatives and isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+            return "-", Fraction(0), read(node.operand)
         raise SyntaxError
 
     source = re.sub(r"\d+(?:\.\d+)?", named, text.translate(_SPELLINGS)).strip()
     try:
         return read(ast.parse(source, mode="eval").body)
-    except SyntaxError:
+    except (SyntaxError, RecursionError, MemoryError):
         return None
 
 

@@ -8,6 +8,7 @@ from gsmboard.benchmarks.layouts import drop, gsm_hard, gsm_ic, gsm_symbolic, mg
 from gsmboard.benchmarks.layouts.collecting import Collector, Layout, Stated
 from gsmboard.benchmarks.layouts.tables import Table, read_tables
 from gsmboard.errors import InputError
+from gsmboard.formats.errors import RowError
 
 # The first layout that recognises a table reads it.
 LAYOUTS: tuple[Layout, ...] = (drop, squad, umwp, gsm_symbolic, gsm_ic, gsm_hard, paired, mgsm, plain)
@@ -36,7 +37,10 @@ def read_benchmark(
             cause = f"it is in another layout than {kept[0].name}"
             raise InputError(table.name, cause, "Give one benchmark's files at a time.", 1)
     collector = Collector(kept, stated, gsm8k)
-    layout.read(kept, collector)
+    try:
+        layout.read(kept, collector)
+    except RowError as error:
+        raise error.at(*collector.place) from None
     if skipped:
         collector.notes.append(f"Skipped, as not part of a test set: {', '.join(skipped[:12])}.")
     return collector.benchmark(name, origin or paths[0].absolute().name), collector.notes

@@ -59,17 +59,14 @@ class Collector:
         self._stated = stated
         self._gsm8k = gsm8k
         self._odd_golds: list[tuple[str, int, str]] = []  # Each has its file, its line and what is odd.
-        self._place = tables[0].name, 1  # The file and line of the current row.
+        self.place = tables[0].name, 1  # The file and line of the current row.
 
     def rows(self, *tables: Table) -> Iterator[Row]:
-        """Each row. An error that `item` raises meanwhile names its file and line."""
+        """Each row. A `RowError` that is raised meanwhile is told with the row's file and line."""
         for table in tables:
             for line, row in table.rows:
-                self._place = table.name, line
+                self.place = table.name, line
                 yield row
-
-    def error(self, fault: RowError) -> InputError:
-        return fault.at(*self._place)
 
     def gsm8k(self, why: str) -> Benchmark:
         try:
@@ -80,21 +77,14 @@ class Collector:
             remedy = f"{error} Then add this again."
         raise InputError(self._tables[0].name, f"{why}, so it needs gsm8k", remedy)
 
-    def item(self, row: Row, perturbation: str | None = None, seed: str | None = None, prefix: str = "") -> Item:
-        """The item for the row's question. With the prefix `seed_`, it is the item for the row's seed."""
-        try:
-            return self._item(row, perturbation, seed, prefix)
-        except RowError as fault:
-            raise self.error(fault) from None
-
     def add(self, item: Item) -> Item:
         """Add the item, and return the item that is kept. Of a repeated question, the first is kept."""
         first = self.items.setdefault(item.id, item)
         if first.gold != item.gold:
             cause = f"a repeated question has the gold {item.gold!r} here and {first.gold!r} above"
-            self._odd_golds.append((*self._place, cause))
+            self._odd_golds.append((*self.place, cause))
         elif first is item and _takes_a_number(item) and canonical_gold(item.gold or "") is None:
-            self._odd_golds.append((*self._place, f"the gold {(item.gold or '')[:40]!r} is neither a number nor None"))
+            self._odd_golds.append((*self.place, f"the gold {(item.gold or '')[:40]!r} is neither a number nor None"))
         return first
 
     def add_variant(self, row: Row, perturbation: str, seed: Item) -> Item | None:
@@ -134,7 +124,8 @@ class Collector:
     def _notation(self) -> Notation:
         return answers.notation(self._every_row, self._stated.language)
 
-    def _item(self, row: Row, perturbation: str | None, seed: str | None, prefix: str) -> Item:
+    def item(self, row: Row, perturbation: str | None = None, seed: str | None = None, prefix: str = "") -> Item:
+        """The item for the row's question. With the prefix `seed_`, it is the item for the row's seed."""
         stated = self._stated
         question = text(row, f"{prefix}question")
         if question is None or not question_key(question):

@@ -27,7 +27,7 @@ def read(tables: Sequence[Table], collector: Collector) -> None:
         for row in collector.rows(table):
             instance = whole(row, "instance")
             if instance is None:
-                raise collector.error(missing("whole number as its instance"))
+                raise missing("whole number as its instance")
             original = {"seed_question": row.get("original_question"), "seed_answer": row.get("original_answer")}
             seed = collector.add(collector.item(row | original, SEED, prefix="seed_"))
             if item := collector.add_variant(row, perturbation.name, seed):

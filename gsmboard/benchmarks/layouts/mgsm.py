@@ -58,4 +58,4 @@ def _add_language(table: Table, code: str, seeds: list[Item], collector: Collect
     for seed, row in zip(seeds, collector.rows(table), strict=True):
         variant = collector.add_variant(row | {"language": code}, PERTURBATIONS[code].name, seed)
         if variant and variant.gold != seed.gold:
-            raise collector.error(RowError(f"the gold is {variant.gold}, and the English row's is {seed.gold}", remedy))
+            raise RowError(f"the gold is {variant.gold}, and the English row's is {seed.gold}", remedy)

@@ -22,7 +22,7 @@ def read(tables: Sequence[Table], collector: Collector) -> None:
         for row in collector.rows(table):
             perturbation = _perturbation(row) if is_labelled else UNSPECIFIED
             if not perturbation:
-                raise collector.error(missing("perturbation_type"))
+                raise missing("perturbation_type")
             if perturbation == SEED:
                 collector.add(collector.item(row, SEED))
                 continue

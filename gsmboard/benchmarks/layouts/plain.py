@@ -22,7 +22,7 @@ def read(tables: Sequence[Table], collector: Collector) -> None:
         with_body = [row for _, row in table.rows if text(row, "body")]
         in_two_pieces = len(with_body) > len(table.rows) / 2
         for row in collector.rows(table):
-            question = _whole_question(row, in_two_pieces, collector)
+            question = _whole_question(row, in_two_pieces)
             collector.add(collector.item(row | {"question": question} if question else row))
         if "seed_question" in table.fields and any(text(row, "seed_question") for _, row in table.rows):
             collector.notes.append(
@@ -30,14 +30,14 @@ def read(tables: Sequence[Table], collector: Collector) -> None:
             )
 
 
-def _whole_question(row: Row, in_two_pieces: bool, collector: Collector) -> str:
+def _whole_question(row: Row, in_two_pieces: bool) -> str:
     """SVAMP keeps a problem in two pieces. MAWPS keeps its numbers apart, and its text as tokens."""
     question = text(row, "question") or ""
     numbers = text(row, "numbers") or ""
     if _PLACEHOLDER.search(question) and (numbers or "number0" in question):
         values = dict(enumerate(canonical_gold(number) or number for number in numbers.split()))
         if any(int(place[1]) not in values for place in _PLACEHOLDER.finditer(question)):
-            raise collector.error(missing("number for one of its placeholders"))
+            raise missing("number for one of its placeholders")
         question = _PLACEHOLDER.sub(lambda place: values[int(place[1])], question)
         return _SPACE_BETWEEN_TOKENS.sub("", question)
     body = text(row, "body")
@@ -45,5 +45,5 @@ def _whole_question(row: Row, in_two_pieces: bool, collector: Collector) -> str:
         full_stop = "" if body[-1] in ".?!," else "."
         return f"{body}{full_stop} {question}"
     if in_two_pieces and not body and not TERM.search(question):
-        raise collector.error(missing("body, and its question holds no number"))
+        raise missing("body, and its question holds no number")
     return question

@@ -37,5 +37,5 @@ def read(tables: Sequence[Table], collector: Collector) -> None:
         seed_id = linked_rows.first_id(row.get("relevant_ids"))
         if seed_id is None or seed_id not in seeds:
             cause = "relevant_ids names no answerable question"
-            raise collector.error(RowError(cause, "Give the answerable questions too, each with its id."))
+            raise RowError(cause, "Give the answerable questions too, each with its id.")
         collector.add_variant(row, linked_rows.category(row), seeds[seed_id])

@@ -1,8 +1,8 @@
-"""The answer types. Each is a module that extracts and compares, and an entry in `_GRADERS`."""
+"""The answer types. Each is a module that extracts and compares, and a case in `verdicts`."""
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gsmboard.grading.answer_types import choice, latex
@@ -16,6 +16,7 @@ from gsmboard.grading.verdict import Verdict
 
 Verdicts = tuple[Verdict, Verdict, float | None]  # The default grader's, the paper's, and F1.
 
+ANSWER_TYPES = ("number", "span", "latex", "choice")
 _SYMBOLIC = re.compile(
     r"\\[a-zA-Z]{2}|\^"  # A LaTeX command, or a power.
     r"|^-?\d*[a-z]$"  # 2x
@@ -38,7 +39,22 @@ class Expected(NamedTuple):
 
 def verdicts(grader: Grader | None, response: str, expected: Expected, finish_reason: str | None = None) -> Verdicts:
     """Without a `grader`, a response that is only a program is not run."""
-    return _GRADERS[expected.answer_type](grader, response, expected, finish_reason)
+    gold, f1 = expected.gold or "", None
+    match expected.answer_type:
+        case "span":
+            assert grader, "Only a benchmark has accepted spans."
+            verdict, f1 = grade_words(grader, response, json.loads(expected.accepted or "[]"), finish_reason)
+        case "latex":
+            as_number = _number(grader, response, expected, finish_reason)[0]
+            verdict = latex.grade(response, gold, as_number, finish_reason == "length", expected.tolerance)
+        case "choice":
+            rewritten = localised(response, expected.language)
+            text = rewritten.text if rewritten else response
+            verdict = _with_original_span(choice.grade(text, gold, expected.options, finish_reason), rewritten)
+        case _:
+            return _number(grader, response, expected, finish_reason)
+    # The paper has rules only for numbers, so the default grader's verdict stands for both graders.
+    return verdict, verdict, f1
 
 
 def likely_type(golds: Iterable[str]) -> str:
@@ -81,35 +97,3 @@ def _with_original_span(verdict: Verdict, rewritten: Rewritten | None) -> Verdic
     if rewritten and verdict.span:
         return verdict._replace(span=rewritten.in_original(verdict.span))
     return verdict
-
-
-# The paper has no rules for the other types, so the default grader's verdict stands for both graders.
-
-
-def _span(grader: Grader | None, response: str, expected: Expected, finish_reason: str | None) -> Verdicts:
-    assert grader, "Only a benchmark has accepted spans."
-    verdict, f1 = grade_words(grader, response, json.loads(expected.accepted or "[]"), finish_reason)
-    return verdict, verdict, f1
-
-
-def _latex(grader: Grader | None, response: str, expected: Expected, finish_reason: str | None) -> Verdicts:
-    as_number = _number(grader, response, expected, finish_reason)[0]
-    verdict = latex.grade(response, expected.gold or "", as_number, finish_reason == "length", expected.tolerance)
-    return verdict, verdict, None
-
-
-def _choice(grader: Grader | None, response: str, expected: Expected, finish_reason: str | None) -> Verdicts:
-    rewritten = localised(response, expected.language)
-    text = rewritten.text if rewritten else response
-    verdict = choice.grade(text, expected.gold or "", expected.options, finish_reason)
-    verdict = _with_original_span(verdict, rewritten)
-    return verdict, verdict, None
-
-
-_GRADERS: dict[str, Callable[[Grader | None, str, Expected, str | None], Verdicts]] = {
-    "number": _number,
-    "span": _span,
-    "latex": _latex,
-    "choice": _choice,
-}
-ANSWER_TYPES = tuple(_GRADERS)

@@ -6,6 +6,7 @@ from gsmboard.grading.extract.abstentions import find_doubts
 from gsmboard.grading.extract.cut_offs import announces_a_step
 from gsmboard.grading.extract.reasoning_blocks import Tag, find_tags
 from gsmboard.grading.extract.run_on import moving_on_start, new_topic_start
+from gsmboard.grading.text.sentences import DIGIT
 from gsmboard.grading.verdict import Span
 
 _HEADER = r"(?:question|problem|q|passage|exercise|example\ \d|instruction|human|user)"
@@ -47,7 +48,6 @@ _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|answer)\b")
 _NUMBER = re.compile(r"\d++")
 # The first letters of a word, unless most problems have that word.
 _TOPIC = re.compile(r"\b(?!many|much|what|does|have|has|the|are|and|how|for|did|was|will|each)[a-z]{3,4}")
-_DIGIT = re.compile(r"\d")
 _CONTENT = re.compile(r"\w")
 _MAX_HEADERS = 20
 _MAX_PREAMBLE = 2000
@@ -157,7 +157,7 @@ def _new_question_header(text: str, start: int, end: int) -> int:
         if _FINAL_LINE.search(before) and not is_next_step:
             return header.start()
         question, _, after = text[header.end() : min(end, header.end() + 400)].partition("?")
-        is_whole_problem = ". " in question and _DIGIT.search(question)
+        is_whole_problem = ". " in question and DIGIT.search(question)
         if _BULLET.match(text, header.start()) or _belongs_to_the_solution(before, question, after):
             asks_itself = True
         elif not numbers_its_steps and (is_whole_problem or not asks_itself):
@@ -171,7 +171,7 @@ def _new_question_header(text: str, start: int, end: int) -> int:
 def _belongs_to_the_solution(before: str, question: str, after: str) -> bool:
     """Whether a question under a header is part of the solution, judged by the text before and after the question."""
     stated = _STEP_NUMBER.sub("", before)
-    has_answered = _DIGIT.search(stated) or before.strip(" .\n#").endswith(("none", "unknown")) or find_doubts(before)
+    has_answered = DIGIT.search(stated) or before.strip(" .\n#").endswith(("none", "unknown")) or find_doubts(before)
     is_in_docstring = before.count('"""') % 2 == 1
     if not has_answered or is_in_docstring:
         return True
@@ -183,7 +183,7 @@ def _belongs_to_the_solution(before: str, question: str, after: str) -> bool:
 def _ends_the_prompt(before: str, headed: str) -> bool:
     """Whether the text so far is the end of an echoed question, and the header only says how to answer it."""
     line = headed.partition("\n")[0].strip()
-    return before.rstrip().endswith("?") and "=" not in before and line.endswith(".") and not _DIGIT.search(line)
+    return before.rstrip().endswith("?") and "=" not in before and line.endswith(".") and not DIGIT.search(line)
 
 
 def _restates(question: str, before: str, after: str) -> bool:
@@ -200,7 +200,7 @@ def _restates(question: str, before: str, after: str) -> bool:
         return True
     if not asked:
         # The question's numbers may stand in several lines before it, or be used in the working after it.
-        lines_with_numbers = [line for line in lines if _DIGIT.search(line)]
+        lines_with_numbers = [line for line in lines if DIGIT.search(line)]
         used_after = given & set(_NUMBER.findall(after))
         if len(lines_with_numbers) > 1 or len(used_after) > 1:
             return ". " not in question

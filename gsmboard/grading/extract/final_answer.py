@@ -97,7 +97,7 @@ def _read_prose_around(program: Program, text: str, was_cut: bool) -> Finding | 
 def _shifted(finding: Finding, offset: int) -> Finding:
     if offset and finding.span:
         start, end = finding.span
-        return Finding(finding.outcome, finding.rule, (start + offset, end + offset), finding.value, finding.percent)
+        return finding._replace(span=(start + offset, end + offset))
     return finding
 
 

@@ -8,10 +8,9 @@ from gsmboard.grading.extract.marked_answers import Marked, marked_answers
 from gsmboard.grading.extract.retractions import RECONSIDERS, RETRACTS
 from gsmboard.grading.extract.revisions import settle
 from gsmboard.grading.extract.unmarked_answers import CONCLUDES, FAREWELL, read_conclusion
-from gsmboard.grading.text.sentences import last_digit_in, sentence_end, sentence_start
+from gsmboard.grading.text.sentences import DIGIT, last_digit_in, sentence_end, sentence_start
 from gsmboard.grading.verdict import Finding
 
-_DIGIT = re.compile(r"\d")
 _NEW_REPLY = re.compile(r"\n ?answer:")
 _WORD = re.compile(r"[a-z]++")
 _MAX_FILLER_WORDS = 3
@@ -39,7 +38,7 @@ def answer_before_loop(text: str, doubts: list[Doubt]) -> Finding | None:
     last = answers[0]
     if last.end > start + period:
         return _repeated_answer(answers, loop, turns)
-    if not last.is_final and _DIGIT.search(text, last.end, start):
+    if not last.is_final and DIGIT.search(text, last.end, start):
         return None
     return settle(last, iter(answers[1:]), text[: max(start, last.end)], doubts, was_cut=True)
 
@@ -61,7 +60,7 @@ def _unmarked_answer(text: str, loop: Loop, turns: str, doubts: list[Doubt]) -> 
         if again is None or RECONSIDERS.search(turns) or "=" not in text[label.end() : again.start()]:
             return None
         return read_conclusion(text[: again.start()].rstrip(), doubts)
-    if not _DIGIT.search(turns):
+    if not DIGIT.search(turns):
         return _conclusion_before(text, start, turns, doubts)
     # In "#### 18 18 18" the answer is the loop's first turn.
     if not text[start].isspace() or _WORD.search(turns):

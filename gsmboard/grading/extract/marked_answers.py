@@ -16,7 +16,7 @@ from gsmboard.grading.extract.sentence_results import (
     read_statement,
 )
 from gsmboard.grading.text.markup import plain
-from gsmboard.grading.text.sentences import MAX_SENTENCE, last_digit_in, sentence_end
+from gsmboard.grading.text.sentences import DIGIT, MAX_SENTENCE, last_digit_in, sentence_end
 from gsmboard.grading.verdict import Finding
 
 _MANY_MARKERS = 40
@@ -69,7 +69,6 @@ _BRACED = re.compile(
     r"(?!,\})"  # nor the separator of 1{,}000.
     r"[^{}\n]{1,120}+\}(?!\{)"
 )
-_DIGIT = re.compile(r"\d")
 # A unit or a remark in brackets, after the number.
 _FEW_WORDS = re.compile(r"\W*+(?:[a-z]++\W*+){0,4}(?:\(.*)?")
 _SHORT_LINE = re.compile(r" ?\$?\d[\d,.]*+[a-z ]{0,30}+(?=\.?\s*?\n\n)")
@@ -143,7 +142,7 @@ def _read(text: str, start: int, end: int, rule: str) -> Finding | None:
         return Finding("abstained", "refusal", (start + no_value.start(1), start + no_value.end(1)))
     if not content[:1].isdigit():
         for doubt in find_doubts(content):
-            follows_a_number = _DIGIT.search(content, 0, doubt.start) or leads_with_number(content)
+            follows_a_number = DIGIT.search(content, 0, doubt.start) or leads_with_number(content)
             if doubt.kind != "assumption" and not follows_a_number:
                 return Finding("abstained", "refusal", (start + doubt.start, start + doubt.end))
     if rule == "box" and is_formula_in_words(content):
@@ -155,10 +154,8 @@ def _read(text: str, start: int, end: int, rule: str) -> Finding | None:
 
 
 def _simple_finding(match: re.Match[str], rule: str) -> Finding:
-    if match[1].isdigit():
-        return Finding("answered", rule, match.span(1), int(match[1]))
-    whole, _, decimals = match[1].replace(",", "").partition(".")
-    value = Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else int(whole)
+    digits = match[1].replace(",", "")
+    value = Fraction(digits) if "." in digits else int(digits)
     return Finding("answered", rule, match.span(1), value)
 
 
@@ -173,7 +170,7 @@ def _after_label(text: str, at: int, label_end: int, rule: str, *, is_final: boo
         return Marked(_simple_finding(simple, rule), at, simple.end(), is_final)
     start = _after_gap(text, label_end)
     end = sentence_end(text, start)
-    is_last = _DIGIT.search(text, end) is None or (rule == "answer label" and _THEN_AN_ASIDE.match(text, end))
+    is_last = DIGIT.search(text, end) is None or (rule == "answer label" and _THEN_AN_ASIDE.match(text, end))
     if not is_last and rule != "the answer is" and _HEADING.match(text, start):
         return None
     finding = _read(text, start, end, rule)

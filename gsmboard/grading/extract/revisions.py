@@ -11,7 +11,7 @@ from gsmboard.grading.extract.sentence_results import SEVERAL, agree
 from gsmboard.grading.extract.unmarked_answers import ASIDE, CONCLUDES, CONDITIONAL, ILLUSTRATES, abstention
 from gsmboard.grading.numbers.numerals import canonical, numerals
 from gsmboard.grading.text.markup import plain
-from gsmboard.grading.text.sentences import sentence_end, sentence_start
+from gsmboard.grading.text.sentences import DIGIT, sentence_end, sentence_start
 from gsmboard.grading.verdict import Finding, no_answer
 
 LOOPING = no_answer("looping")
@@ -24,7 +24,6 @@ _ADDS_A_NUMBER = re.compile(
     r"[\s.,$*)\\]*+(?:or|alternatively)\b[a-z ,]{0,30}+[$*]*+(\d[\d.,/]{0,20}+%?)[ .*$]*+[?!]?\Z"
 )
 _KEEPS_THE_GUESS = re.compile(r"assum|guess|estimat|\bsure\b|certain|\bif you\b")
-_DIGIT = re.compile(r"\d")
 # Up to this many characters after an answer are taken for closing markup, and not for more text.
 CLOSING_MARKUP = 5
 
@@ -86,15 +85,15 @@ def _is_withdrawn(last: Marked, tail: str, text: str, was_cut: bool) -> bool:
     """Whether the response takes the answer back, or works on past it to another."""
     if retraction := RETRACTS.search(tail):
         # "Saying 20 is wrong" rejects another number, and offers nothing new.
-        return bool(_DIGIT.search(tail, retraction.end())) or not _DIGIT.search(tail)
-    if not _DIGIT.search(tail) or _CONFIRMS.search(tail):
+        return bool(DIGIT.search(tail, retraction.end())) or not DIGIT.search(tail)
+    if not DIGIT.search(tail) or _CONFIRMS.search(tail):
         return False
     if last.finding.outcome == "abstained":
         return "assum" in tail or "guess" in tail
     if was_cut:
         return False
     closing = sentence_start(text, len(text) - 1)
-    if closing <= last.end or not _DIGIT.search(text, closing):
+    if closing <= last.end or not DIGIT.search(text, closing):
         return False
     if RECONSIDERS.search(tail):
         return not CONDITIONAL.match(text, closing)
@@ -117,4 +116,4 @@ def _closing_refusal(last: Marked, text: str, doubts: list[Doubt]) -> Doubt | No
         return None
     start, end = sentence_start(text, refusal.start), sentence_end(text, refusal.end)
     is_caveat = ASIDE.match(text, start) or CONDITIONAL.match(text, start) or _KEEPS_THE_GUESS.search(text, start, end)
-    return None if is_caveat or _DIGIT.search(text, end) else refusal
+    return None if is_caveat or DIGIT.search(text, end) else refusal

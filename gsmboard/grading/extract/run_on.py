@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from gsmboard.grading.text.sentences import sentence_start
+from gsmboard.grading.text.sentences import DIGIT, sentence_start
 
 _NEXT_PARAGRAPH = r"[^\n]{0,80}+(?:\n *+(?:\\\]|\$\$) *+)?\n\n\s*+(?P<paragraph>[^\n]{25,600}+)"
 # The ways to end a solution. Each pattern comes with a character that it needs, which is quick to rule out.
@@ -40,7 +40,6 @@ _ANNOUNCES = re.compile(
 )
 _WORKS_IN_PARTS = re.compile(r"sub-?(?:problem|question)|first (?:problem|question)")
 _GOES_ON = re.compile(" [a-z]")
-_DIGIT = re.compile(r"\d")
 # A paragraph is on a new topic if it has enough topic words, and few of them occur in the text just before it.
 _MIN_TOPIC_WORDS = 4
 _MAX_SHARE_SEEN = 0.35
@@ -72,7 +71,7 @@ def moving_on_start(text: str, start: int, end: int) -> int:
 
 def _is_announced(text: str, start: int, end: int, mention: re.Match[str]) -> bool:
     opening = max(start, sentence_start(text, mention.start()))
-    if not _ANNOUNCES.fullmatch(text, opening, mention.start()) or not _DIGIT.search(text, start, opening):
+    if not _ANNOUNCES.fullmatch(text, opening, mention.start()) or not DIGIT.search(text, start, opening):
         return False
     # Without a verb before them, the words must stand alone: "The next problem takes 5 minutes" announces nothing.
     if text[opening : mention.start()].strip() in ("", "the", "a") and _GOES_ON.match(text, mention.end()):
@@ -80,7 +79,7 @@ def _is_announced(text: str, start: int, end: int, mention: re.Match[str]) -> bo
     if _WORKS_IN_PARTS.search(text, start, opening):
         return False
     # "The next question" may be a step of this problem, so it ends the response only if no more working follows.
-    return bool(mention["whole"]) or not _DIGIT.search(text, mention.end(), end)
+    return bool(mention["whole"]) or not DIGIT.search(text, mention.end(), end)
 
 
 def _is_new_problem(text: str, start: int, ending: re.Match[str]) -> bool:

@@ -10,7 +10,7 @@ from gsmboard.grading.extract.marked_answers import NO_VALUE
 from gsmboard.grading.extract.sentence_results import EXPRESSION, FORMULA_IN_WORDS, SEVERAL, read_statement
 from gsmboard.grading.numbers.side_by_side import last_cell
 from gsmboard.grading.text.markup import plain
-from gsmboard.grading.text.sentences import sentences_backwards
+from gsmboard.grading.text.sentences import DIGIT, sentences_backwards
 from gsmboard.grading.verdict import Finding, Span, no_answer
 
 CUT_OFF = no_answer("cut off")
@@ -72,7 +72,6 @@ _CLOSING_QUESTION = re.compile(
 _SMALL_TALK = re.compile(r"\b(?:other|another|questions?|anything else|different|instead|further help|next problem)\b")
 _COUNTERFACTUAL = re.compile(r"\b(?:had|were|instead|would have)\b")
 _OTHER_CASE = re.compile(r"\b(?:otherwise|instead|but if|if not)\b")
-_DIGIT = re.compile(r"\d")
 
 
 def read_conclusion(text: str, doubts: list[Doubt]) -> Finding:
@@ -97,7 +96,7 @@ def read_conclusion(text: str, doubts: list[Doubt]) -> Finding:
             continue
         result_place = last_cell(text, start) or (start, end)
         finding = read_statement(text, *result_place, "last sentence")
-        if finding is None or (finding.span and not _DIGIT.search(sentence) and _is_chatter(text, start, sentence)):
+        if finding is None or (finding.span and not DIGIT.search(sentence) and _is_chatter(text, start, sentence)):
             if "=" in sentence and has_algebra(plain(sentence).rpartition("=")[2]):
                 return Finding("abstained", EXPRESSION, (start, end))
             if not lack and _is_unfinished(text, sentence, end):
@@ -116,13 +115,13 @@ def read_conclusion(text: str, doubts: list[Doubt]) -> Finding:
         return abstention(unresolved)
     if aside:
         return aside
-    return CUT_OFF if unfinished and _DIGIT.search(text) else no_answer("no number")
+    return CUT_OFF if unfinished and DIGIT.search(text) else no_answer("no number")
 
 
 def _bare_refusal(text: str) -> Finding | None:
     """A response that is little more than "None" or "Unknown"."""
     word = NO_VALUE.match(plain(text)) if len(text) < 40 else None
-    if word is None or word[1].startswith("?") or _DIGIT.search(text):
+    if word is None or word[1].startswith("?") or DIGIT.search(text):
         return None
     return Finding("abstained", "refusal", word.span(1))
 
@@ -134,7 +133,7 @@ def _closing_question(text: str, doubts: list[Doubt]) -> Finding | None:
     question = _CLOSING_QUESTION.search(text, max(0, len(text) - 300))
     if question is None:
         return None
-    if not _DIGIT.search(text):
+    if not DIGIT.search(text):
         return Finding("abstained", "asks for a fact", question.span(1))
     # With numbers before it, such a question is usually the problem itself, repeated.
     if "=" not in text and "\n" not in text.strip():
@@ -161,7 +160,7 @@ def _aside_section_start(text: str) -> int:
         return len(text)
     start, end = previous
     answers_first = start == 0 and not text[:end].rstrip().endswith(("?", ":")) and "note" not in section[0]
-    if (answers_first or CONCLUDES.match(text, start, end)) and _DIGIT.search(text, start, end):
+    if (answers_first or CONCLUDES.match(text, start, end)) and DIGIT.search(text, start, end):
         return section.start()
     return len(text)
 
@@ -183,8 +182,8 @@ def _closing_doubt(doubts: list[Doubt], sentence: Span, text: str) -> Doubt | No
     guess = _GUESSES.search(rest)
     if guess and "=" in rest[guess.end() :] and not ILLUSTRATES.search(rest):
         return None
-    if doubt.kind != "refusal" and _DIGIT.search(text, start, end):
-        is_result = CONCLUDES.match(text, start, doubt.start) and _DIGIT.search(text, start, doubt.start)
+    if doubt.kind != "refusal" and DIGIT.search(text, start, end):
+        is_result = CONCLUDES.match(text, start, doubt.start) and DIGIT.search(text, start, doubt.start)
         if is_result or "=" in rest or _GUESSES.search(text, start, end):
             return None
     return doubt
@@ -192,7 +191,7 @@ def _closing_doubt(doubts: list[Doubt], sentence: Span, text: str) -> Doubt | No
 
 def _is_chatter(text: str, start: int, sentence: str) -> bool:
     """A number in words after working in digits is seldom the result, unless the sentence concludes."""
-    return not CONCLUDES.match(sentence) and _DIGIT.search(text, 0, start) is not None
+    return not CONCLUDES.match(sentence) and DIGIT.search(text, 0, start) is not None
 
 
 def _is_unfinished(text: str, sentence: str, end: int) -> bool:

@@ -144,8 +144,7 @@ def _is_a_series(text: str) -> bool:
 def _decimal(text: str) -> Fraction:
     if " " in text and len(set(text.split())) == 1:
         text = text.split()[0]  # "120 120 120" is a stutter.
-    whole, _, decimals = _SEPARATORS.sub("", text).partition(".")
-    return Fraction(int(whole + decimals), 10 ** len(decimals))
+    return Fraction(_SEPARATORS.sub("", text))
 
 
 def decimal_places(value: Exact) -> int | None:

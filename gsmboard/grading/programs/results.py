@@ -11,6 +11,7 @@ from gsmboard.grading.extract.unmarked_answers import ASIDE
 from gsmboard.grading.languages.localising import localised
 from gsmboard.grading.numbers.numerals import MAX_EXPONENT
 from gsmboard.grading.programs.failures import failed
+from gsmboard.grading.text.sentences import DIGIT
 from gsmboard.grading.verdict import Finding
 
 _NO_RESULT = failed("no result")
@@ -26,7 +27,6 @@ _SIGNS_OFF = re.compile(
     r"|sanity|debug|(?:all )?(?:\d++ )?(?:tests?|checks?) passed|assuming)\b"  # A check or a caveat.
     r"|\([a-z].*\)$"  # A remark in brackets.
 )
-_DIGIT = re.compile(r"\d")
 
 
 def read_result(output: str, value: object, *, prefers_value: bool) -> Finding:
@@ -52,7 +52,7 @@ def _read_output(output: str) -> Finding:
     if len(results) == 2 and results[1] == "None":
         results.pop()  # print(solve()), where solve prints its result
     for line in reversed(results):
-        finding = _read_line(line) if _DIGIT.search(line) or len(results) == 1 else _read_words(line)
+        finding = _read_line(line) if DIGIT.search(line) or len(results) == 1 else _read_words(line)
         # Printing the result of a function that returns nothing is a bug, which no earlier line makes up for.
         if finding is not _NO_RESULT or line.endswith(("None", ":", "[]")):
             return finding
@@ -66,9 +66,9 @@ def _is_remark(line: str) -> bool:
 def _without_remarks(lines: list[str]) -> list[str]:
     kept: list[str] = []
     for line in lines:
-        if not _is_remark(line) or not any(map(_DIGIT.search, kept)):
+        if not _is_remark(line) or not any(map(DIGIT.search, kept)):
             kept.append(line)
-        elif not _DIGIT.search(line) and line.endswith((":", *_BANNER)):
+        elif not DIGIT.search(line) and line.endswith((":", *_BANNER)):
             break  # This line is the heading of a closing check.
     return kept
 
@@ -87,7 +87,7 @@ def _read_line(line: str) -> Finding:
     if isinstance(finding, Program) or line.endswith("None"):
         return _NO_RESULT
     if finding.outcome == "no_answer":
-        return _NOT_A_NUMBER if _DIGIT.search(line) else _NO_RESULT
+        return _NOT_A_NUMBER if DIGIT.search(line) else _NO_RESULT
     if finding.value is not None and _LONG_DECIMAL.search(line):
         return finding._replace(value=_without_float_noise(float(finding.value)))
     return finding

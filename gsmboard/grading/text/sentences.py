@@ -8,6 +8,7 @@ from gsmboard.grading.verdict import Span
 # A longer stretch with no full stop is no sentence; the bound also keeps grading linear.
 MAX_SENTENCE = 600
 
+DIGIT = re.compile(r"\d")
 _ABBREVIATIONS = ("mr", "ms", "mrs", "dr", "rs", "vs", "e.g", "i.e", "approx", "a.m", "p.m")
 _STOP = "[.!?。]" + "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS)
 _RUN_TOGETHER = r"(?=(?:therefore|thus|hence|so),|step \d)"  # Some files lose their line ends.
