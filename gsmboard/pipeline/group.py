@@ -1,5 +1,6 @@
 """Stage 2: decide which parts of which files form one run, and what it is called."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -55,10 +56,10 @@ def group(parts: Sequence[Part], model: str | None, prompt: str | None) -> list[
     for number, part in enumerate(parts):
         part.number = number
     outdated = _outdated(parts)
-    current = [part for part in parts if part not in outdated]
-    alike = grouped(
-        ((part.key.exported_run, part.key.step, part.key.replicate, part.key.condition), part) for part in current
-    )
+    alike: dict[tuple[object, ...], list[Part]] = defaultdict(list)
+    for part in parts:
+        if part not in outdated:
+            alike[part.key.exported_run, part.key.step, part.key.replicate, part.key.condition].append(part)
     groups = [found for own in alike.values() for found in _runs_of(own, model, prompt)]
     conditions = {own[0].key.condition for own in alike.values()}
     for found in groups:
@@ -153,7 +154,9 @@ def _paired(groups: list[Group]) -> list[Group]:
 
 
 def _named_after_files(parts: list[Part], prompt: str | None) -> list[Group]:
-    by_folder = grouped(((PurePath(part.name).parent, prompt or part.key.prompt), part) for part in parts)
+    by_folder: dict[tuple[PurePath, str | None], list[Part]] = defaultdict(list)
+    for part in parts:
+        by_folder[PurePath(part.name).parent, prompt or part.key.prompt].append(part)
     groups = []
     for (folder, own_prompt), found in by_folder.items():
         if len({part.name for part in found}) > 1 and all_complete(found) and are_one_task(found):
@@ -162,7 +165,9 @@ def _named_after_files(parts: list[Part], prompt: str | None) -> list[Group]:
         for name, shards in sets_of_shards(found):
             groups.append(Group(name, own_prompt, shards, "its files' names"))
             found = [part for part in found if part not in shards]
-        singles = grouped((part.name, Group(_name_of(part, found), own_prompt, [part], "its file")) for part in found)
+        singles: dict[str, list[Group]] = defaultdict(list)
+        for part in found:
+            singles[part.name].append(Group(_name_of(part, found), own_prompt, [part], "its file"))
         groups += [run for own in singles.values() for run in _paired(own)]
     return _told_apart(groups)
 
@@ -188,9 +193,9 @@ def _told_apart(groups: list[Group]) -> list[Group]:
 
 def _labelled(groups: list[Group]) -> list[Group]:
     """Runs that would have one name are labelled with what differs. A run's id does not depend on its label."""
-    namesakes = grouped(
-        ((found.model, found.prompt, found.step, found.parts[0].key.replicate), found) for found in groups
-    )
+    namesakes: dict[tuple[object, ...], list[Group]] = defaultdict(list)
+    for found in groups:
+        namesakes[found.model, found.prompt, found.step, found.parts[0].key.replicate].append(found)
     for runs in namesakes.values():
         shared = set.intersection(*(way_of_asking(found.parts[0]) for found in runs))
         for found in runs:

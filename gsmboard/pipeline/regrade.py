@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from gsmboard import disk
 from gsmboard.errors import GsmboardError
 from gsmboard.pipeline.align import Candidates
-from gsmboard.pipeline.doubts import reading_doubts
-from gsmboard.pipeline.draft import Draft
+from gsmboard.pipeline.completion import draft_of_run
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.grade import grade_run
 from gsmboard.pipeline.mirroring import Mirror
@@ -100,8 +99,7 @@ def regrade(
 
 
 def _graded_again(record: RunRecord, stored: bytes, candidates: Candidates) -> tuple[RunRecord, bytes]:
-    draft = Draft(record.model, record.prompt, evidence.read_records(stored), record.files)
-    draft.doubts = reading_doubts(record.doubts)
+    draft = draft_of_run(record, evidence.read_records(stored))
     run = grade_run(draft, candidates, run_id=record.run_id).run
     return run.record, run.scores
 
