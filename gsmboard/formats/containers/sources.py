@@ -50,7 +50,7 @@ class Source:
     def sha256(self) -> str:
         position = self.stream.tell()
         self.stream.seek(0)
-        digest = hashlib.file_digest(self.stream, "sha256")  # type: ignore[arg-type]
+        digest = hashlib.file_digest(self.stream, "sha256")  # type: ignore[call-overload]
         self.stream.seek(position)
         return digest.hexdigest()
 
