@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 import numpy as np
 
+from gsmboard.formats.grouping import grouped, overlapping
 from gsmboard.formats.propose.places import recipe_folder
+from gsmboard.formats.spool import Spooled
 from gsmboard.pipeline.file_names import LONGEST_NAME, shared_name, stem_of
 from gsmboard.pipeline.parts import Checksums, Part
 from gsmboard.pipeline.shards import (
@@ -43,7 +45,7 @@ class Group:
     def portable(self) -> "Group":
         """A copy for a worker on another machine, which cannot open this machine's temporary files."""
         parts = [
-            replace(part, records=part.records.read_bytes()) if isinstance(part.records, Path) else part
+            replace(part, records=part.records.read()) if isinstance(part.records, Spooled) else part
             for part in self.parts
         ]
         return replace(self, parts=parts)
@@ -90,19 +92,7 @@ def _notes_on_outdated(found: Group, outdated: dict[Part, str]) -> list[str]:
 
 def sharing_files(groups: Sequence[Group]) -> list[list[Group]]:
     """The runs in sets, such that no file is in two sets."""
-    sets: list[tuple[set[str], list[Group]]] = []
-    for found in groups:
-        own_files = {str(part.file.place) for part in found.parts}
-        unrelated = []
-        merged_files, merged_runs = set(own_files), []
-        for files, runs in sets:
-            if own_files.isdisjoint(files):
-                unrelated.append((files, runs))
-            else:
-                merged_files |= files
-                merged_runs += runs
-        sets = [*unrelated, (merged_files, [*merged_runs, found])]
-    return [runs for _, runs in sets]
+    return overlapping(groups, lambda found: [str(part.file.place) for part in found.parts])
 
 
 def _runs_of(parts: Sequence[Part], model: str | None, prompt: str | None) -> list[Group]:
@@ -194,11 +184,9 @@ def _name_of(part: Part, beside: Sequence[Part]) -> str:
 
 def _told_apart(groups: list[Group]) -> list[Group]:
     """Files of one name in different folders, such as MODEL/predictions.jsonl, are named after their folders too."""
-    folders: dict[str, set[PurePath]] = defaultdict(set)
+    folders = grouped((found.model, PurePath(found.parts[0].name).parent) for found in groups)
     for found in groups:
-        folders[found.model].add(PurePath(found.parts[0].name).parent)
-    for found in groups:
-        if len(folders[found.model]) > 1:
+        if len(set(folders[found.model])) > 1:
             found.model = f"{PurePath(found.parts[0].name).parent.name}/{found.model}"
     return groups
 

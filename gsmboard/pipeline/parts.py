@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +14,11 @@ from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.matching import question_key
 from gsmboard.formats import Record, ResultsFile
 from gsmboard.formats.failures import may_be_asked_again
+from gsmboard.formats.grouping import grouped, overlapping
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.formats.records import RunKey, tidy
-from gsmboard.pipeline import record_table
+from gsmboard.formats.spool import Spooled
+from gsmboard.pipeline import packing
 
 _FEWEST_OF_A_BENCHMARK = 3  # Fewer of a file's questions may be in it by chance.
 _LEAST_SHARE_KNOWN = 0.9
@@ -36,7 +37,7 @@ class Part:
     file: ResultsFile  # Without its records, which are in its parts.
     key: RunKey
     places: NDArray[np.int64]  # Of its records in the file.
-    records: list[Record] | bytes | Path  # Or their Parquet table.
+    records: list[Record] | bytes | Spooled  # They may be packed, and then wait on disk.
     number: int = 0  # In the order of reading.
     questions: Checksums = field(default_factory=_checksums)  # Without their prompts.
     texts: Checksums = field(default_factory=_checksums)  # Of the questions as they were asked.
@@ -52,16 +53,14 @@ class Part:
     def loaded(self) -> list[Record]:
         if isinstance(self.records, list):
             return self.records
-        return record_table.unpacked(self.records.read_bytes() if isinstance(self.records, Path) else self.records)
+        return packing.unpacked(self.records.read() if isinstance(self.records, Spooled) else self.records)
 
 
 def parts_of(file: ResultsFile, benchmarks: Sequence[Benchmark], alone: bool = False) -> list[Part]:
     """Moves the file's records into parts. A file that is given `alone` and holds one run needs no checksums."""
     records = file.records
     file.records, file.responses = [], len(records)
-    places: dict[RunKey, list[int]] = defaultdict(list)
-    for at, record in enumerate(records):
-        places[record.run_key].append(at)
+    places = grouped((record.run_key, at) for at, record in enumerate(records))
     families = _families(tuple(benchmarks))
     if alone and len(places) == 1 and not _may_mix(records, families):
         return [Part(file, _named(key, file), np.array(own), records) for key, own in places.items()]
@@ -82,16 +81,7 @@ def _named(key: RunKey, file: ResultsFile) -> RunKey:
 @lru_cache(maxsize=8)
 def _families(benchmarks: tuple[Benchmark, ...]) -> list[list[Benchmark]]:
     """The benchmarks in families that share questions, as GSM8K and GSM-Plus do."""
-    families: list[list[Benchmark]] = []
-    for benchmark in benchmarks:
-        unrelated, merged = [], [benchmark]
-        for family in families:
-            if all(benchmark.by_id.keys().isdisjoint(member.by_id) for member in family):
-                unrelated.append(family)
-            else:
-                merged += family
-        families = [*unrelated, merged]
-    return families
+    return overlapping(benchmarks, lambda benchmark: benchmark.by_id)
 
 
 def _may_mix(records: Sequence[Record], families: list[list[Benchmark]]) -> bool:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gsmboard.errors import Message, Remedy
-from gsmboard.formats import golds, limits, messages, values
+from gsmboard.formats import golds, messages, values
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.fieldmap.captures import condition_words, training_step
 from gsmboard.formats.fieldmap.flat_rows import FlatRows
@@ -26,15 +26,28 @@ _ERROR_COLUMNS = ("error", "error_message", "api_error", "exception")
 _HOLDERS_OF_SETTINGS = ("", *ITEM_FIELDS, "config", "params", "sampling_params", "generation_config")
 
 
+class RowSettings:
+    """The settings in a table's rows. Rows mostly repeat their settings, so equal ones are worked out once."""
+
+    def __init__(self, header: list[str]) -> None:
+        self._paths = [path for path in header if is_setting(path) or path == "settings"]
+        self._known: dict[str, Settings | None] = {}
+
+    def of(self, row: Row) -> Settings | None:
+        columns = {leaf(path): row.get(path) for path in self._paths}
+        key = repr(columns)
+        if key not in self._known:
+            self._known[key] = settings_in(columns, values.parsed(columns.get("settings")))
+        return self._known[key]
+
+
 class RowReader:
     def __init__(self, view: View, table: FlatRows) -> None:
         self._view, self._roles, self.cell = view, view.roles, view.cell
         rows, header, flat = table.in_memory, table.header, table.table.flat
-        self._setting_columns = [path for path in header if is_setting(path)]
-        self._has_settings = "settings" in header or bool(self._setting_columns)
+        self._settings = RowSettings(header)
         self._has_run_labels = not view.roles.keys().isdisjoint(("step", "replicate", "condition", "task"))
         self._is_flat = flat
-        self._settings: dict[str, Settings | None] = {}
         self._per_sample = [role for role in OF_A_SAMPLE if role in self._roles]
         self._notation = golds.notation_of(self.cell(row, "gold") for row in rows)
         self.number_notes = list(self._notation.notes)
@@ -56,7 +69,7 @@ class RowReader:
         return has_error(row) or self.cell(row, "finish_reason") == "error"
 
     def has_result(self, row: Row) -> bool:
-        responses = values.listed(self.cell(row, "response"))
+        responses = values.as_list(self.cell(row, "response"))
         is_null = all(response is None or response != response for response in responses)  # NaN differs from itself.
         is_blank = is_null or (self._is_flat and all(map(values.is_blank, responses)))  # A CSV has no nulls.
         return not (is_blank and values.is_null(self.cell(row, "correct")))
@@ -82,7 +95,7 @@ class RowReader:
             "model": values.name(self.cell(row, "model")),
             "prompt": prompt and technique(prompt),
             "pair_tag": values.name(self.cell(row, "pair_tag")),
-            "settings": self._row_settings(row) if self._has_settings else None,
+            "settings": self._settings.of(row),
         }
         if self._has_run_labels:
             shared |= self._run_labels(row)
@@ -90,9 +103,8 @@ class RowReader:
             return [Record(**shared, failed=True)]
         replies = self._replies(row)
         if replies is None:
-            verdicts = values.listed(values.parsed(self.cell(row, "correct")))
-            if len(verdicts) > limits.MAX_SAMPLES:
-                raise RowError(f"the row has more than the limit of {limits.MAX_SAMPLES:,} samples", "Keep fewer.")
+            verdicts = values.as_list(values.parsed(self.cell(row, "correct")))
+            messages.check_sample_count(len(verdicts))
             records = [Record(**shared, sample=sample) for sample in range(len(verdicts))]
         else:
             records = [reply.record(**shared, sample=sample) for sample, reply in enumerate(replies)]
@@ -131,14 +143,6 @@ class RowReader:
             return values.parsed(value)
         return value
 
-    def _row_settings(self, row: Row) -> Settings | None:
-        """Rows mostly repeat their settings, so equal ones are worked out once."""
-        columns = {leaf(path): row.get(path) for path in self._setting_columns}
-        key = repr((columns, row.get("settings")))
-        if key not in self._settings:
-            self._settings[key] = settings_in(columns, values.parsed(row.get("settings")))
-        return self._settings[key]
-
     def _fill(self, records: list[Record], role: str, value: Any) -> None:
         """Sets a role that each sample has its own value of, such as its verdict or its reward."""
         if values.is_null(value):
@@ -158,7 +162,7 @@ class RowReader:
             remedy = Message("Give one value for each response.", Remedy.IGNORE_THE_FIELD.given(role=role))
             raise RowError(cause, remedy)
         for record, item in zip(records, value, strict=True):
-            setattr(record, role, _CONVERTERS[role](item))
+            setattr(record, role, CONVERTERS[role](item))
 
 
 def _has_steps_per_sample(step_rewards: list[Any]) -> bool:
@@ -184,7 +188,7 @@ def _is_written_list(cell: Any) -> bool:
     )
 
 
-def step_rewards_in(steps: Any) -> list[float] | None:
+def _step_rewards(steps: Any) -> list[float] | None:
     """None unless every step has a finite score: dropping one would shift the others."""
     if not isinstance(steps, list):
         return None
@@ -200,12 +204,12 @@ def _verdict(value: Any) -> bool | None:
     return found
 
 
-_CONVERTERS: dict[str, Any] = {
+CONVERTERS: dict[str, Any] = {
     "correct": _verdict,
     "likely_correct": values.verdict,
     "extracted": lambda answer: None if isinstance(answer, list | dict) else values.name(answer),
     "reward": values.real,
-    "step_rewards": step_rewards_in,
+    "step_rewards": _step_rewards,
     "first_error_step": lambda step: values.count(step, least=-1),
     "finish_reason": values.finish_reason,
     "tokens": values.count,

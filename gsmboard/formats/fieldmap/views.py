@@ -10,6 +10,7 @@ from gsmboard.formats.fieldmap import patterns
 from gsmboard.formats.fieldmap.flat_rows import FlatRows
 from gsmboard.formats.fieldmap.paths import EACH, PLACE, tidy_path
 from gsmboard.formats.fieldmap.patterns import Captures, Match
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.maps import Condition
 from gsmboard.formats.names import OF_A_SIDE, Row
 
@@ -74,7 +75,7 @@ def _matched(rows: FlatRows, pattern: str) -> list[tuple[Match, str]]:
     found = []
     for each in _parts(pattern):
         for match in patterns.matches(each, rows.header, rows.spellings):
-            if path := existing(rows, patterns.filled(each, match.captures)):
+            if path := existing(rows, patterns.with_keys(each, match.captures)):
                 found.append((match, path))
     return found
 
@@ -109,11 +110,11 @@ def _view(rows: FlatRows, columns: Mapping[str, str], matches: list[Match], is_s
     matches = sorted(matches, key=_sample_order)
     view = View({}, {name: key for name, key in matches[0].spelled.items() if name != "sample"}, is_seed=is_seed)
     for role, pattern in columns.items():
-        paths = (existing(rows, patterns.filled(each, matches[0].captures)) for each in _parts(pattern))
+        paths = (existing(rows, patterns.with_keys(each, matches[0].captures)) for each in _parts(pattern))
         if found := tuple(dict.fromkeys(filter(None, paths))):
             view.roles[role] = found
             if "sample" in patterns.capture_names(pattern):
-                view.samples[role] = [patterns.filled(_parts(pattern)[0], each.captures) or "" for each in matches]
+                view.samples[role] = [patterns.with_keys(_parts(pattern)[0], each.captures) or "" for each in matches]
     return view
 
 
@@ -127,24 +128,16 @@ def is_value(cell: Any, value: str) -> bool:
     return values.real(cell) is not None and values.real(cell) == values.real(value)
 
 
-def by_field(conditions: Iterable[Condition]) -> dict[str, list[str]]:
-    """Each field's accepted values."""
-    accepted: dict[str, list[str]] = {}
-    for name, value in conditions:
-        accepted.setdefault(name, []).append(value)
-    return accepted
-
-
 def are_selected(captures: Captures, where: Iterable[Condition]) -> bool:
     """Whether the captures meet the conditions that name a capture."""
-    on_captures = ((captures[name], accepted) for name, accepted in by_field(where).items() if name in captures)
+    on_captures = ((captures[name], accepted) for name, accepted in grouped(where).items() if name in captures)
     return all(any(is_value(key, value) for value in accepted) for key, accepted in on_captures)
 
 
 def select_rows(rows: FlatRows, where: Iterable[Condition]) -> bool:
     """Applies the conditions on fields that the table has. Says whether any row is left."""
     accepted = {}
-    for name, own in by_field(where).items():
+    for name, own in grouped(where).items():
         if path := existing(rows, tidy_path(name)):
             accepted[path] = own
     if not accepted:
