@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from gsmboard.errors import GsmboardError, is_out_of_memory
+from gsmboard.errors import GsmboardError, Message, is_out_of_memory
 
 FORMAT_VERSION = 1
 ROW_GROUP = 2048  # Small enough that one response is read without the rest of its run.
@@ -203,12 +203,9 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def read_metadata(source: Path | bytes) -> dict[str, Any]:
     """What `parquet_bytes` was given, from the file's footer alone."""
-    name = source if isinstance(source, Path) else "a Parquet file"
-    try:
-        opened = pa.BufferReader(source) if isinstance(source, bytes) else source
-        return versioned(name, (pq.read_metadata(opened).metadata or {})[_METADATA_KEY])
-    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-        raise damaged(name, error) from error
+    with _parquet_file(source) as file:
+        metadata = file.metadata.metadata or {}
+    return versioned(source, metadata.get(_METADATA_KEY, b""))
 
 
 @contextmanager
@@ -218,7 +215,7 @@ def _parquet_file(source: Path | bytes) -> Iterator[pq.ParquetFile]:
         with pq.ParquetFile(opened, page_checksum_verification=True) as file:
             yield file
     except (OSError, ValueError, pa.ArrowException) as error:
-        raise damaged(source if isinstance(source, Path) else "a Parquet file", error) from error
+        raise damaged(source, error) from error
 
 
 def read_table(source: Path | bytes, columns: list[str] | None = None) -> pa.Table:
@@ -273,23 +270,28 @@ def set_aside(path: Path) -> None:
         path.replace(path.with_name(f"{path.name}.damaged"))
 
 
-def damaged(path: Path | str, error: Exception) -> Exception:
+def damaged(source: Path | bytes, error: Exception) -> Exception:
     """The error to raise for a file that did not read. A lack of memory says nothing about the file."""
     if is_out_of_memory(error):
         return error
     state = "missing" if isinstance(error, FileNotFoundError) else "damaged"
-    return UnreadableFileError(f"{path} is {state}. Restore it from a backup, or add its source file again.")
+    return UnreadableFileError(
+        Message(_name(source), f"is {state}. Restore it from a backup, or add its source file again.")
+    )
 
 
-def versioned(path: Path | str, raw: bytes) -> dict[str, Any]:
+def _name(source: Path | bytes) -> Path | str:
+    return source if isinstance(source, Path) else "a Parquet file"
+
+
+def versioned(source: Path | bytes, raw: bytes) -> dict[str, Any]:
     """The content that `json_bytes` was given, after checking its format version."""
     try:
         content: dict[str, Any] = json.loads(raw)
         version = int(content.pop("format_version"))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise damaged(path, error) from error
+        raise damaged(source, error) from error
     if version > FORMAT_VERSION:
-        raise NewerFormatError(
-            f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}. Upgrade gsmboard."
-        )
+        cause = f"has format version {version}, and this release reads up to {FORMAT_VERSION}."
+        raise NewerFormatError(Message(_name(source), cause, "Upgrade gsmboard."))
     return content

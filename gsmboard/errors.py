@@ -4,6 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
+from pathlib import Path
 from typing import NamedTuple, Self
 
 # How the libraries say that memory ran out, where they raise no MemoryError.
@@ -94,19 +95,21 @@ class _Advice(NamedTuple):
     kind: Remedy
     fields: dict[str, str]
 
+    def __str__(self) -> str:
+        return self.kind.on_command_line.format(**self.fields)
+
 
 class Message(str):
-    """Plain text and remedies, joined by spaces.
+    """Plain text, remedies and the paths of stored files, joined by spaces.
 
-    As a string, a message has the command line's words. It also keeps its parts, so that a page can use its own words.
-    An f-string loses the parts: to add to a message, put it in another `Message`.
+    As a string, a message has the command line's words. It also keeps its parts, so that a page can use its own words,
+    and a server can keep its paths to itself. An f-string loses the parts: to add to a message, put it in a `Message`.
     """
 
-    parts: tuple[str | _Advice, ...]
+    parts: tuple[str | Path | _Advice, ...]
 
-    def __new__(cls, *parts: str | _Advice) -> Self:
-        words = [part if isinstance(part, str) else part.kind.on_command_line.format(**part.fields) for part in parts]
-        message = super().__new__(cls, " ".join(words))
+    def __new__(cls, *parts: str | Path | _Advice) -> Self:
+        message = super().__new__(cls, " ".join(map(str, parts)))
         message.parts = parts
         return message
 
@@ -114,13 +117,22 @@ class Message(str):
         return self  # `str(error)` then keeps the parts.
 
 
-def on_page(text: str | _Advice) -> str:
+def on_page(text: str | Path | _Advice) -> str:
     """A message in the words of a page. Plain text stays as it is."""
     if isinstance(text, _Advice):
         return text.kind.on_page.format(**text.fields)
     if isinstance(text, Message):
         return " ".join(filter(None, map(on_page, text.parts)))
-    return text
+    return str(text)
+
+
+def for_visitors(text: str | Path | _Advice, store: Path) -> str:
+    """A message that tells nobody where the store, or any other folder, lies on this machine."""
+    if isinstance(text, Path):
+        return Path("the store", text.relative_to(store)).as_posix() if text.is_relative_to(store) else text.name
+    if isinstance(text, Message):
+        return Message(*(for_visitors(part, store) for part in text.parts))
+    return Message(text)
 
 
 class GsmboardError(Exception):

@@ -153,7 +153,7 @@ class BenchmarkRegistry:
         if name in self.unreadable and not (replace_damaged and name in BUILT_IN):
             message = self.unreadable[name]
             if name in BUILT_IN:
-                message += f" Or download it again: gsmboard benchmark get {name}"
+                message = Message(message, f"Or download it again: gsmboard benchmark get {name}")
             raise disk.UnreadableFileError(message)
         if name in available:
             return _load(available[name])

@@ -133,7 +133,7 @@ class Mirror:
             files: dict[str, bytes] = {}
             for run in runs:
                 is_there = self._path(self._store.evidence_path(run.record.run_id)) in there
-                if not is_there or (not keep_record and self._is_moved(run.record)):
+                if not is_there or (not keep_record and self._store.is_moved(run.record)):
                     files |= self._run_files(run, there)
                 if (path := self._path(self._store.record_path(run.record.run_id))) not in there or not keep_record:
                     files |= self._benchmark_files(run.record, there)
@@ -152,7 +152,7 @@ class Mirror:
             for each in (record, *with_it):
                 if (path := self._path(self._store.record_path(each.run_id))) not in there:
                     continue
-                if self._is_moved(each):
+                if self._store.is_moved(each):
                     files |= self._run_files(self._store.with_files(each), there)
                 files[path] = public_record(each).to_bytes()
             return _in_order(files)
@@ -189,11 +189,6 @@ class Mirror:
             return {**{path: data for path, data in undoing.items() if path not in own}, **own}
 
         return self.repo.commit(message, after_undoing, SEAL)
-
-    def _is_moved(self, record: RunRecord) -> bool:
-        """Whether the run is now on another benchmark, of whose rows the dataset's copy may have none."""
-        stored = self._store.whole_record(record.run_id)
-        return stored is not None and stored.benchmark_hash != record.benchmark_hash
 
     def _run_files(self, run: NewRun, there: Listing) -> dict[str, bytes]:
         record = run.record

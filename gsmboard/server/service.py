@@ -12,7 +12,7 @@ from typing import Any
 
 from gsmboard import ingestion
 from gsmboard.board import Board
-from gsmboard.errors import GsmboardError, explaining_lack_of_memory
+from gsmboard.errors import GsmboardError, Message, explaining_lack_of_memory
 from gsmboard.formats import FieldMap, Upload
 from gsmboard.pipeline.commit import Submitter, commit
 from gsmboard.pipeline.edit import edit
@@ -85,8 +85,7 @@ class Service:
         # Whoever presses Publish names the questions of their own file.
         self.mirror = Mirror.from_environment(self.catalog, [*self.policy.benchmarks, NO_BENCHMARK])
         self._consent = ServerConsent(self.catalog, self.policy, self.mirror)
-        self._public = PublicCatalog(self.catalog, self._consent)
-        self.public_board = Board(self._public)  # For all but the machine's own user.
+        self.public_board = Board(PublicCatalog(self.catalog, self._consent))  # For all but the machine's own user.
         self._for_strangers = for_grading_uploads(self.catalog, self._consent)
         self.sync_problem: str | None = "The board is still being restored from its dataset." if self.mirror else None
         self._changes = HourlyLimit("submissions and edits", self.policy.submissions_an_hour, COMMITS_AN_HOUR)
@@ -100,9 +99,6 @@ class Service:
         if self.sync_problem:
             warnings.append(self.sync_problem)
         return warnings
-
-    def without_store_path(self, message: str) -> str:
-        return message.replace(str(self.catalog.store.root), "the store")
 
     def state(self) -> object:
         """Changes whenever a page would show something else."""
@@ -166,7 +162,7 @@ class Service:
                     self.mirror.pull()
             self.sync_problem = None
         except GsmboardError as error:
-            problem = f"Some runs may be missing. {error}"
+            problem = Message("Some runs may be missing.", str(error))
             if problem != self.sync_problem:
                 log.warning("Warning: %s", problem)
             self.sync_problem = problem

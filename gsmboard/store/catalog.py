@@ -9,7 +9,7 @@ from gsmboard.benchmarks.registry import BenchmarkRegistry
 from gsmboard.resources import RESULTS
 from gsmboard.store import finding
 from gsmboard.store.problems import Problems
-from gsmboard.store.published import Study, StudyFiles
+from gsmboard.store.published import Study, studies_in
 from gsmboard.store.run import Run
 from gsmboard.store.runs import Store, default_home
 from gsmboard.store.scanning import RunScanner
@@ -26,7 +26,6 @@ class Catalog:
         self._problems = Problems()
         self._scanner = RunScanner(self.store, shipped, self._problems)
         self._score_files = ScoreFiles(self.store.cache, self._problems)
-        self._study_files = StudyFiles(self._problems)
         self._lock = threading.RLock()
         self._only: list[Run] | None = None
 
@@ -84,7 +83,7 @@ class Catalog:
     def studies(self) -> list[Study]:
         """The shipped studies and the store's. The store's study wins where both have the same name."""
         with self._lock:
-            return self._study_files.read([RESULTS / "published", self.store.published])
+            return studies_in([RESULTS / "published", self.store.published], self._problems)
 
     def scores(self, run: Run) -> Path | None:
         """The run's up-to-date scores file, or None if the run cannot be graded."""

@@ -5,11 +5,12 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from gsmboard import disk
-from gsmboard.errors import GsmboardError, InputError
+from gsmboard.errors import InputError, Message
 from gsmboard.formats import read_rows
 from gsmboard.formats.perturbation_names import PERTURBATIONS
 from gsmboard.resources import RESULTS
@@ -28,33 +29,26 @@ class Study:
     accuracies: list[dict[str, Any]]  # One for each row and perturbation.
 
 
-class StudyFiles:
-    """Reads folders of studies. A study is read again only when one of its files has changed."""
+def studies_in(folders: list[Path], problems: Problems) -> list[Study]:
+    """The readable studies. A study in a later folder replaces an earlier study of the same name."""
+    found = {}
+    warnings: list[str] = []
+    for folder in folders:
+        for path in sorted(folder.glob("*.toml")):
+            stamps = tuple(map(disk.stamp, sorted(folder.glob(f"{path.stem}*"))))
+            try:
+                found[path.stem] = _study(path, stamps)
+            except InputError as error:
+                fault = InputError(Path(error.file).name, error.cause, error.remedy, error.line)
+                warnings.append(Message(path, "is left out.", str(fault)))
+    problems.replace("studies", warnings)
+    return list(found.values())
 
-    def __init__(self, problems: Problems) -> None:
-        self._problems = problems
-        self._studies: dict[Path, Study] = {}
-        self._stamps: dict[Path, list[disk.Stamp | None]] = {}
 
-    def read(self, folders: list[Path]) -> list[Study]:
-        """The readable studies. A study in a later folder replaces an earlier study of the same name."""
-        found = {}
-        for folder in folders:
-            for path in sorted(folder.glob("*.toml")):
-                try:
-                    found[path.stem] = self._study(path)
-                except GsmboardError as error:
-                    self._problems.replace(str(path), [str(error)])
-                else:
-                    self._problems.replace(str(path), [])
-        return list(found.values())
-
-    def _study(self, path: Path) -> Study:
-        stamps = [disk.stamp(file) for file in sorted(path.parent.glob(f"{path.stem}*"))]
-        if self._stamps.get(path) != stamps:
-            self._studies[path] = read_study(path)
-            self._stamps[path] = stamps
-        return self._studies[path]
+@lru_cache(maxsize=256)
+def _study(description: Path, stamps: tuple[disk.Stamp | None, ...]) -> Study:
+    """`stamps` are only a part of the cache's key, so that changed files are read again."""
+    return read_study(description)
 
 
 def read_study(description: Path, folder: Path | None = None) -> Study:
@@ -66,7 +60,8 @@ def read_study(description: Path, folder: Path | None = None) -> Study:
         common = {"study": description.stem, "benchmark": str(facts["benchmark"]), "grader": str(facts["grader"])}
     except (OSError, ValueError, KeyError, TypeError) as error:
         remedy = "Write it like results/published/gsm-plus.toml, with source, benchmark and grader."
-        raise InputError(str(description), f"the study's description cannot be read ({error})", remedy) from error
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(str(description), f"the study's description cannot be read ({cause})", remedy) from error
     rows: dict[str, dict[str, Any]] = {}
     accuracies: list[dict[str, Any]] = []
     for track in TRACKS:

@@ -15,7 +15,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from gsmboard import disk
-from gsmboard.errors import GsmboardError
+from gsmboard.errors import GsmboardError, Message
 from gsmboard.scoring.scores import SCORES_VERSION
 from gsmboard.store.evidence import is_public_copy
 from gsmboard.wording import composed, without_folders
@@ -205,10 +205,9 @@ class Store:
             with FileLock(self.root / ".lock"):
                 yield
         except OSError as error:
-            raise StoreWriteError(
-                f"Cannot write to the store {self.root}: {error.strerror or error}. Nothing was stored. "
-                "Free some space, or set GSMBOARD_HOME to a folder that you can write to."
-            ) from error
+            cause = Message("Cannot write to", self.root, f"({error.strerror or error}). Nothing was stored.")
+            remedy = "Free some space, or set GSMBOARD_HOME to a folder that you can write to."
+            raise StoreWriteError(Message(cause, remedy)) from error
 
     def add(self, runs: Sequence[NewRun]) -> None:
         """Write all of the runs or, if the disk fails, none. Call it inside `writing`."""
@@ -230,7 +229,7 @@ class Store:
                     disk.set_aside(self.record_path(run.record.run_id))
                 # Evidence without a record is a killed writer's, whose rows may be in another order than these.
                 is_stored = evidence.exists() and self.record_path(run.record.run_id).exists()
-                if not is_stored or self._lacks_rows_for(run.record):
+                if not is_stored or (self.is_moved(run.record) and is_public_copy(evidence)):
                     write(evidence, run.evidence)
                     self.drop_scores(run.record.run_id)
                     write(self.scores_path(run.record), run.scores)
@@ -242,11 +241,10 @@ class Store:
                     path.unlink()
             raise
 
-    def _lacks_rows_for(self, record: RunRecord) -> bool:
-        """A public copy has only the rows of the benchmark that it was published on."""
+    def is_moved(self, record: RunRecord) -> bool:
+        """Whether the stored run is on another benchmark. Its public copy has only the rows of that benchmark."""
         stored = self.whole_record(record.run_id)
-        is_moved = stored is not None and stored.benchmark_hash != record.benchmark_hash
-        return is_moved and is_public_copy(self.evidence_path(record.run_id))
+        return stored is not None and stored.benchmark_hash != record.benchmark_hash
 
     def save_record(self, record: RunRecord) -> None:
         """Call it inside `writing`."""

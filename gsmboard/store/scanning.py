@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gsmboard import disk
+from gsmboard.errors import Message
 from gsmboard.store.annotations import Annotation, read_annotation
 from gsmboard.store.problems import Problems
 from gsmboard.store.run import Run
@@ -32,7 +33,7 @@ class RunScanner:
                 if run is None or run.stamps != tuple(map(disk.stamp, run.watched)):
                     run = _open_run(store, run_id, preview, is_shipped=store is self._shipped)
             except disk.UnreadableFileError as error:
-                warnings.append(f"Run {run_id} is left out: {error}")
+                warnings.append(Message(f"Run {run_id} is left out:", str(error)))
                 continue
             annotations = annotations_by_run.get(run_id, ())
             if run.annotations != annotations:
@@ -58,7 +59,7 @@ class RunScanner:
                 found[run_id] = (*found.get(run_id, ()), read_annotation(path, disk.stamp(path)))
             except disk.UnreadableFileError:
                 if path.parent == store.annotations:
-                    warnings.append(f"{path} cannot be read, and is left out. Run `gsmboard score` again.")
+                    warnings.append(Message(path, "cannot be read, and is left out. Run `gsmboard score` again."))
         return found
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.registry import BenchmarkRegistry
-from gsmboard.errors import GsmboardError
+from gsmboard.errors import GsmboardError, Message
 from gsmboard.grading.compare import symbolic
 from gsmboard.scoring.alignment import NEEDS_MATH_VERIFY, Aligner
 from gsmboard.scoring.scores import score
@@ -27,12 +27,16 @@ class ScoreFiles:
         """The run's scores file, rebuilt if it is missing, stale or damaged. None, with a warning, if that fails."""
         path = run.store.scores_path(run.record)
         subject = f"scores of {run.id}"
+        left_out = f"Run {run.id} is left out, as it cannot be graded:"
         try:
             if not self._is_whole(path):
                 disk.write_bytes(path, _rescored(run, benchmarks))
             self._verified[path] = disk.stamp(path)
-        except (GsmboardError, OSError) as error:
-            self._problems.replace(subject, [f"Run {run.id} is left out, as it cannot be graded: {error}"])
+        except GsmboardError as error:
+            self._problems.replace(subject, [Message(left_out, str(error))])
+            return None
+        except OSError as error:
+            self._problems.replace(subject, [Message(left_out, path, f"cannot be written ({error.strerror}).")])
             return None
         self._problems.replace(subject, [])
         return path

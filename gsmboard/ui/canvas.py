@@ -14,7 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gsmboard import wording
 from gsmboard.board import Board
-from gsmboard.errors import on_page
+from gsmboard.errors import for_visitors, on_page
 from gsmboard.reports import html
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
@@ -75,10 +75,9 @@ class StreamlitCanvas(Canvas):
         raise NothingMore
 
     def problem(self, headline: str, *details: str, grave: bool = True) -> None:
-        texts = [on_page(detail) for detail in details]
         if not session.is_local():
-            texts = [session.service().without_store_path(text) for text in texts]
-        paragraphs = Markup().join(Markup("<p>{}</p>").format(text) for text in texts)
+            details = tuple(for_visitors(detail, session.service().catalog.store.root) for detail in details)
+        paragraphs = Markup().join(Markup("<p>{}</p>").format(on_page(detail)) for detail in details)
         classes, role = ("warning grave", "alert") if grave else ("warning", "status")
         box = Markup('<div class="{}" role="{}"><p><b>{}</b></p>{}</div>')
         self.markup(box.format(classes, role, headline, paragraphs))
