@@ -1,6 +1,8 @@
 """Progress bars on standard error. A bar appears only if the work takes long, and in a log it is redrawn seldom."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
@@ -27,11 +29,18 @@ def counting_bar(what: str, total: int, unit: str, done: int = 0, hidden: bool =
     )
 
 
-def percentage_bar(what: str) -> "tqdm[Any]":
-    """A bar for work whose units mean nothing to the user. It is wiped at the end."""
+@contextmanager
+def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function that shows the work done and the total as a percentage. The bar is wiped at the end."""
     seconds = 2 if sys.stderr.isatty() else _SECONDS_IN_A_LOG
     layout = "{l_bar}{bar}| {elapsed}, {remaining} left"
-    return tqdm(desc=what, bar_format=layout, delay=seconds, mininterval=seconds / 5, leave=False)
+    with tqdm(desc=what, bar_format=layout, delay=seconds, mininterval=seconds / 5, leave=False) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
 
 
 def write_message(message: str) -> None:

@@ -1,13 +1,12 @@
 """A folder of per-model prediction files. A bad file does not stop the others."""
 
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from gsmboard.board import Board
-from gsmboard.cli.common import Command, progress_bar, scheduler_option
+from gsmboard.cli.common import Command, scheduler_option, together
 from gsmboard.formats import NotResultsError
 from gsmboard.ingestion import add_figures
 from gsmboard.pipeline.asking import NeedsChoiceError
@@ -17,13 +16,14 @@ from gsmboard.pipeline.report import Report
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline
 from gsmboard.pipeline.workers import cores, workers_for
+from gsmboard.progress import progress_bar
 from gsmboard.wording import counted, prompt_name
 
-
-def job_options(command: Callable[..., None]) -> Callable[..., None]:
-    benchmark = click.option("--benchmark", help="By default, for each run the one that gives most pairs.")
-    prompt = click.option("--prompt", help="The prompt technique of every run.")
-    return benchmark(prompt(scheduler_option(command)))
+job_options = together(
+    click.option("--benchmark", help="By default, for each run the one that gives most pairs."),
+    click.option("--prompt", help="The prompt technique of every run."),
+    scheduler_option,
+)
 
 
 def ingest_folder(folder: Path, options: Options, scheduler: str | None, failed: int = 0) -> None:

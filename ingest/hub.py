@@ -6,12 +6,13 @@ from pathlib import Path
 
 import click
 
-from gsmboard.cli.common import Command, progress_bar
+from gsmboard.cli.common import Command
 from gsmboard.errors import GsmboardError
 from gsmboard.formats import may_hold_results
 from gsmboard.hub.calls import COMMAND, HubError
 from gsmboard.hub.repo import Repo
 from gsmboard.pipeline.read import Options
+from gsmboard.progress import progress_bar
 
 from .folder import ingest_folder, job_options
 

@@ -85,6 +85,6 @@ parts = parts[parts["run_id"] == run_id]
 if not parts.empty:
     st.header("By perturbation")
     shown = ["perturbation", "pdr", "asp", "variant_accuracy", "pairs", "accuracy", "items", "no_answer"]
-    leads = items.leads()
+    leads = show.leads(scope)
     show.table(parts, shown, "run", "By perturbation", lambda part: leads.items(run_id, part["perturbation"]))
 account.manage(run)

@@ -9,7 +9,7 @@ import streamlit as st
 from gsmboard.reports import answers
 from gsmboard.reports.charts import sampling as charts
 from gsmboard.scope import DECODINGS
-from gsmboard.ui import controls, items, session, url
+from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
 from gsmboard.wording import FEWEST_SOLVED_SEEDS, TOO_FEW_SOLVED, column, title
 
@@ -24,7 +24,7 @@ with controls.bar():
     preferred = runs if sampled.empty else board.opening.most_telling(sampled, scope)
     choice = controls.RunChoice(runs, controls.newest(preferred, scope))
 run_id = choice.id(scope) if len(runs) or url.here().get("run") else None
-leads = items.leads()
+leads = show.leads(scope)
 
 if run_id is None or run_id not in set(sampled["run_id"]):
     show.answer("That cannot be told yet: it takes a run with several samples a question.")

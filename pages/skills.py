@@ -7,7 +7,7 @@ import streamlit as st
 
 from gsmboard.reports import answers
 from gsmboard.reports.charts import breakdowns
-from gsmboard.ui import controls, items, session, url
+from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
 from gsmboard.wording import counted
 
@@ -88,7 +88,7 @@ with controls.bar():
     family = url.choice("Side by side", "variants", families, clears=("models",)) if families else None
     chosen = controls.chosen_runs(with_skills, skills.first_choice(with_skills, family))
 
-leads = items.leads()
+leads = show.leads(scope)
 of_chosen = skills.only(chosen)
 variants = of_chosen.of_family(family)
 if family and not variants.empty:

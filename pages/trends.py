@@ -4,7 +4,7 @@ import streamlit as st
 
 from gsmboard.reports import answers
 from gsmboard.reports.charts import trends
-from gsmboard.ui import controls, items, session, url
+from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
 from gsmboard.wording import column
 
@@ -25,7 +25,7 @@ with controls.bar():
 
 everyone = board.leaderboard.named(scope)
 rows = board.trends.rows(scope, against)
-leads = items.leads()
+leads = show.leads(scope)
 if rows.empty:
     show.end(f"No model with pairs here has {NEEDS[against]}.")
 show.answer(answers.trend(board.trends.trend(scope, against), against))

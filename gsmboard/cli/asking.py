@@ -1,13 +1,13 @@
 """What `run` and `perturb` share: a model at an endpoint or on this machine, and the options that name it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from gsmboard.cli.common import finite, require_train_extra, together
+from gsmboard.cli.common import COUNT, by_name, finite, require_train_extra, together
 from gsmboard.progress import write_message
 
 if TYPE_CHECKING:
@@ -16,14 +16,7 @@ if TYPE_CHECKING:
     from gsmboard.train.local import LocalModel
 
 INTERRUPTED = 130
-COUNT = click.IntRange(min=1)
 Progress = Callable[[int], object]
-
-
-def _settings(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in text for text in given):
-        raise click.BadParameter("write it as NAME=VALUE, as in quantisation=int8")
-    return {name: value for name, _, value in (text.partition("=") for text in given)}
 
 
 model_options = together(
@@ -38,7 +31,7 @@ request_options = together(
         "settings",
         multiple=True,
         metavar="NAME=VALUE",
-        callback=_settings,
+        callback=by_name,
         help="A further setting; may be repeated. revision, quantisation and backend are only recorded. top_p, seed "
         "and reasoning_effort are also sent. served_by chooses a router's provider.",
     ),
@@ -64,7 +57,7 @@ request_options = together(
 
 @dataclass
 class Model:
-    """A model to ask. Each field is the option of the same name."""
+    """A model to ask. Each field but the last is the option of the same name."""
 
     model: str | None
     base_url: str | None
@@ -74,7 +67,7 @@ class Model:
     timeout: float
     retries: int
     batch_size: int
-    key_option: ClassVar[str] = "--api-key-env"
+    key_option: str = "--api-key-env"  # The option that gave `api_key_env`, for messages.
 
     def __post_init__(self) -> None:
         from gsmboard.runner.address import Address
@@ -90,6 +83,11 @@ class Model:
             require_train_extra()
         self._loaded: LocalModel | None = None
         self._noticed: set[str] = set()
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Model":
+        """The model's options are removed from `options`."""
+        return cls(**{field.name: options.pop(field.name) for field in fields(cls) if field.name in options})
 
     @property
     def url(self) -> str | None:

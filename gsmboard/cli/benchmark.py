@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gsmboard.cli.common import local_catalog, mirrored_catalog, terminal_width
+from gsmboard.cli.common import by_name, local_catalog, mirrored_catalog, terminal_width
 from gsmboard.errors import GsmboardError
 from gsmboard.grading.answer_types.by_type import ANSWER_TYPES
 from gsmboard.grading.compare import symbolic
@@ -21,19 +21,12 @@ if TYPE_CHECKING:
     from gsmboard.benchmarks.items import Benchmark
 
 
-def _roles(_context: click.Context, _option: click.Parameter, columns: tuple[str, ...]) -> dict[str, str]:
-    for column in columns:
-        if "=" not in column:
-            raise click.UsageError(f"Write --column as ROLE=NAME, not {column!r}.")
-    return {role: path for role, _, path in (column.partition("=") for column in columns)}
-
-
 column_option = click.option(
     "--column",
     "columns",
     multiple=True,
     metavar="ROLE=NAME",
-    callback=_roles,
+    callback=by_name,
     help="Name the field that holds the question or the gold answer, as in question=problem. May be repeated.",
 )
 

@@ -3,21 +3,25 @@
 import errno
 import math
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gsmboard.errors import GsmboardError, explaining_lack_of_memory
-from gsmboard.progress import percentage_bar
 from gsmboard.scope import DECODINGS, GRADERS, REWARDS, Scope
 
 if TYPE_CHECKING:
     from gsmboard.board import Board
     from gsmboard.publishing.mirror import Mirror
     from gsmboard.store.catalog import Catalog
+
+
+COUNT = click.IntRange(min=1)
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 class Command(click.Command):
@@ -65,51 +69,58 @@ reward_model_option = click.option(
 )
 
 
-def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The options that become a Scope."""
-    options = (
-        click.option("--benchmark", help="Use only this benchmark. gsm-plus-any means every version of GSM-Plus."),
-        click.option(
-            "--grader",
-            type=click.Choice(GRADERS),
-            default="default",
-            help="Which grader's verdicts to use. paper is the GSM-Plus paper's grader.",
-        ),
-        click.option(
-            "--without-critical-thinking",
-            "critical_thinking",
-            flag_value=False,
-            default=True,
-            help="Leave out the unanswerable variants.",
-        ),
-        click.option(
-            "--decoding",
-            type=click.Choice(DECODINGS),
-            default="mean",
-            help="How a question's samples are combined into one score.",
-        ),
-        click.option(
-            "--reward",
-            type=click.Choice(REWARDS),
-            default="auto",
-            help="A sample's reward: its outcome score, or the last, lowest or product of its step scores. "
-            "auto takes the outcome score if there is one, and otherwise the last step's.",
-        ),
-        reward_model_option,
-        click.option(
-            "--first-samples", type=click.IntRange(1), metavar="N", help="Count only each item's first N samples."
-        ),
-        click.option(
-            "--without-suspects", is_flag=True, help="Leave out the items whose gold answer strong models dispute."
-        ),
-    )
-    return together(*options)(command)
+# The options that become a Scope.
+scoring_options = together(
+    click.option("--benchmark", help="Use only this benchmark. gsm-plus-any means every version of GSM-Plus."),
+    click.option(
+        "--grader",
+        type=click.Choice(GRADERS),
+        default="default",
+        help="Which grader's verdicts to use. paper is the GSM-Plus paper's grader.",
+    ),
+    click.option(
+        "--without-critical-thinking",
+        "critical_thinking",
+        flag_value=False,
+        default=True,
+        help="Leave out the unanswerable variants.",
+    ),
+    click.option(
+        "--decoding",
+        type=click.Choice(DECODINGS),
+        default="mean",
+        help="How a question's samples are combined into one score.",
+    ),
+    click.option(
+        "--reward",
+        type=click.Choice(REWARDS),
+        default="auto",
+        help="A sample's reward: its outcome score, or the last, lowest or product of its step scores. "
+        "auto takes the outcome score if there is one, and otherwise the last step's.",
+    ),
+    reward_model_option,
+    click.option("--first-samples", type=COUNT, metavar="N", help="Count only each item's first N samples."),
+    click.option(
+        "--without-suspects", is_flag=True, help="Leave out the items whose gold answer strong models dispute."
+    ),
+)
 
 
 def finite(_context: click.Context, _option: click.Parameter, number: float | None) -> float | None:
     if number is not None and not math.isfinite(number):
         raise click.BadParameter("give a finite number")
     return number
+
+
+def by_name(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """The values of a repeated option that is written as NAME=VALUE."""
+    values = {}
+    for text in given:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write it as {option.metavar}, not {text!r}")
+        values[name] = value
+    return values
 
 
 def board_and_scope(without_suspects: bool, **options: Any) -> tuple["Board", Scope]:
@@ -154,15 +165,3 @@ def require_train_extra() -> None:
 def terminal_width() -> int:
     """The width is $COLUMNS, or else the terminal's, or 120 in a pipe."""
     return shutil.get_terminal_size((120, 24)).columns
-
-
-@contextmanager
-def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields a function that takes the work done and the total, and shows them as a bar on standard error."""
-    with percentage_bar(what) as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield show

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from gsmboard.cli.common import Commands
+from gsmboard.cli.common import COUNT, FILE, Commands
 from gsmboard.generate.difficulty import DIFFICULTIES
 from gsmboard.wording import counted
 
@@ -28,7 +28,7 @@ difficulty_option = click.option(
 )
 out_option = click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="The file to write, gzipped if its name ends in .gz. By default, standard output.",
 )
 force_option = click.option("--force", is_flag=True, help="Replace --out even if it holds other data.")
@@ -57,7 +57,7 @@ def stories(seeds: int, difficulty: str, random_seed: int, out: Path | None, for
 
 
 @generate.command()
-@click.option("--count", type=click.IntRange(min=1), required=True, help="How many questions.")
+@click.option("--count", type=COUNT, required=True, help="How many questions.")
 @random_seed_option
 @out_option
 @force_option
@@ -70,7 +70,7 @@ def numeric(count: int, random_seed: int, out: Path | None, force: bool) -> None
 
 
 @generate.command()
-@click.option("--count", type=click.IntRange(min=1), required=True, help="How many passages.")
+@click.option("--count", type=COUNT, required=True, help="How many passages.")
 @difficulty_option
 @random_seed_option
 @out_option

@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
-from gsmboard.cli.common import progress_bar, scheduler_option, together
+from gsmboard.cli.common import scheduler_option, together
 from gsmboard.formats import ROLES
 from gsmboard.pipeline.workers import cores
+from gsmboard.progress import progress_bar
 
 NEEDS_A_CHOICE = 4  # The exit status.
 

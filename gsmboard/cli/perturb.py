@@ -6,16 +6,16 @@ import socket
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gsmboard.cli import asking
-from gsmboard.cli.asking import COUNT, Model
+from gsmboard.cli.asking import Model
 from gsmboard.cli.benchmark import benchmark_at, column_option
-from gsmboard.cli.common import finite, terminal_width
+from gsmboard.cli.common import COUNT, FILE, finite, terminal_width
 from gsmboard.errors import GsmboardError
 from gsmboard.progress import counting_bar
 from gsmboard.wording import counted, one_line
@@ -47,7 +47,7 @@ def _perturbations(_context: click.Context, _option: click.Parameter, given: tup
 @click.option(
     "--out",
     "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     required=True,
     help="The JSONL for `benchmark add`. Candidates and decisions go to a folder beside it.",
 )
@@ -97,7 +97,7 @@ def perturb(
     from gsmboard.perturb import making
     from gsmboard.perturb.workspace import Workspace
 
-    writer = Model(*(options[field.name] for field in fields(Model)))
+    writer = Model.taken_from(options)
     solver = _solver(
         writer,
         options["solver_model"],
@@ -137,10 +137,6 @@ def perturb(
         raise GsmboardError("\n".join(dict.fromkeys(failures)))
 
 
-class _SolverElsewhere(Model):
-    key_option = "--solver-api-key-env"
-
-
 def _solver(writer: Model, model: str | None, url: str | None, local: str | None, key: str | None) -> Model:
     if local is not None and (url or key):
         raise click.UsageError("Give --solver-local or --solver-base-url, and not both.")
@@ -151,9 +147,10 @@ def _solver(writer: Model, model: str | None, url: str | None, local: str | None
     if url is not None:
         if model is None:
             raise click.UsageError("Give --solver-model the name that --solver-base-url knows it by.")
-        options = asdict(writer)
-        options.update(model=model, base_url=url, local=None, api_key_env=key)  # Not the writer's key.
-        return _SolverElsewhere(**options)
+        # The writer's key must not go to another endpoint.
+        return replace(
+            writer, model=model, base_url=url, local=None, api_key_env=key, key_option="--solver-api-key-env"
+        )
     if model is not None and writer.local is not None:
         raise click.UsageError("Say where --solver-model is: give --solver-base-url, or --solver-local.")
     return writer if model is None else replace(writer, model=model)

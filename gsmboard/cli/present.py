@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gsmboard.cli.common import (
+    FILE,
+    FOLDER,
     NAMING_HELP,
     board_and_scope,
     local_catalog,
-    progress_bar,
     scoring_options,
     terminal_width,
 )
+from gsmboard.progress import progress_bar
 from gsmboard.wording import counted, one_line
 
 if TYPE_CHECKING:
     from gsmboard.board import Board
     from gsmboard.store.catalog import Catalog
 
-_OUT = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command()
 @click.argument("run")
-@click.option("--out", "-o", type=_OUT, help="Write one self-contained .html file, or .txt, in place of printing.")
+@click.option("--out", "-o", type=FILE, help="Write one self-contained .html file, or .txt, in place of printing.")
 @click.option("--no-responses", is_flag=True, help="Quote no question or response, and name no file or local path.")
 @scoring_options
 def report(run: str, out: Path | None, no_responses: bool, **options: Any) -> None:
@@ -44,13 +44,13 @@ def report(run: str, out: Path | None, no_responses: bool, **options: Any) -> No
         click.echo(run_report.as_text(found, min(terminal_width(), 120)), nl=False)
     else:
         text = run_report.as_text(found, 120) if out.suffix.lower() == ".txt" else run_report.as_document(found)
-        disk.write_atomically(out, lambda file: file.write(text.encode()))
+        disk.write_bytes(out, text.encode())
         click.echo(f"Wrote {out}")
 
 
 @click.command()
 @click.argument("kind", type=click.Choice(["perturbations", "pairs", "prompts", "scatter", "heatmap", "trends"]))
-@click.option("--out", "-o", required=True, type=_OUT, help="A .svg, .pdf, .png or .html file.")
+@click.option("--out", "-o", required=True, type=FILE, help="A .svg, .pdf, .png or .html file.")
 @click.option("--run", "runs", multiple=True, help="Show this run or published model. Give it once for each.")
 @click.option("--metric", type=click.Choice(["pdr", "accuracy", "asp"]), help="For perturbations, heatmap and trends.")
 @click.option("--by", type=click.Choice(["perturbation", "perspective"]), default="perturbation")
@@ -74,13 +74,13 @@ def figure(
         first = board.successor(run_ids[0], scope) if run_ids else None
         scope = replace(scope, benchmark=shown_under(first.record.benchmark if first else None))
     data = export.as_bytes(figures.named_figure(board, scope, kind, run_ids, metric, by, against), form)
-    disk.write_atomically(out, lambda file: file.write(data))
+    disk.write_bytes(out, data)
     click.echo(f"Wrote {out}")
 
 
 @click.command()
 @click.argument("more_runs", nargs=-1, metavar="")
-@click.option("--out", "-o", required=True, type=click.Path(file_okay=False, path_type=Path), help="The site's folder.")
+@click.option("--out", "-o", required=True, type=FOLDER, help="The site's folder.")
 @click.option("--include", multiple=True, metavar="RUN...", help="Only these runs; by default all on the board.")
 @click.option("--no-responses", is_flag=True, help="Leave out the text of questions and responses.")
 @click.option("--benchmark", "benchmarks", multiple=True, metavar="NAME", help=NAMING_HELP)

@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 import click
 
-from gsmboard.cli.common import mirrored_catalog, progress_bar, scheduler_option
+from gsmboard.cli.common import mirrored_catalog, scheduler_option
 from gsmboard.errors import GsmboardError
+from gsmboard.progress import progress_bar
 from gsmboard.wording import one_line
 
 

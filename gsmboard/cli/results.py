@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from gsmboard.cli.common import (
+    FILE,
     board_and_scope,
     reward_model_option,
     scoring_options,
@@ -16,12 +17,16 @@ from gsmboard.cli.common import (
 from gsmboard.cli.generate import force_option
 from gsmboard.scope import Scope
 
+_format_option = click.option(
+    "--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text"
+)
+
 
 @click.command()
 @scoring_options
 @click.option("--by", type=click.Choice(["perturbation", "perspective"]), help="One row for each run and part.")
 @click.option("--columns", metavar="A,B,...", help="These fields of the JSON, or rank, in this order.")
-@click.option("--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text")
+@_format_option
 def table(by: str | None, columns: str | None, form: str, **options: Any) -> None:
     """Print the leaderboard, sorted by ASP."""
     from gsmboard.reports import tables
@@ -38,7 +43,7 @@ def table(by: str | None, columns: str | None, form: str, **options: Any) -> Non
 @click.argument("first", metavar="RUN")
 @click.argument("second", metavar="RUN")
 @scoring_options
-@click.option("--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text")
+@_format_option
 def compare(first: str, second: str, form: str, **options: Any) -> None:
     """Test the first run minus the second, on the items that they share. A RUN is an id or a model's name."""
     from gsmboard.reports import comparison, layout, tables
@@ -67,7 +72,7 @@ def compare(first: str, second: str, form: str, **options: Any) -> None:
 
 @click.command(name="export")
 @click.argument("runs", nargs=-1, metavar="[RUN]...")
-@click.option("--out", "-o", type=click.Path(dir_okay=False, path_type=Path), help="By default, standard output.")
+@click.option("--out", "-o", type=FILE, help="By default, standard output.")
 @click.option("--format", "form", type=click.Choice(["parquet", "csv", "jsonl"]), help="By default, --out's ending.")
 @force_option
 @scoring_options
@@ -92,7 +97,7 @@ def export_items(runs: tuple[str, ...], out: Path | None, form: str | None, forc
 @click.command()
 @click.argument("run")
 @click.option("--by", required=True, type=click.Choice(["final-answer", "orm", "prm"]), help="What chooses a sample.")
-@click.option("--out", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--out", "-o", required=True, type=FILE)
 @click.option("--reward", type=click.Choice(["last", "min", "product"]), default="last", help="Of the steps, for prm.")
 @reward_model_option
 @force_option
@@ -104,6 +109,7 @@ def select(run: str, by: str, out: Path, reward: str, reward_model: str | None, 
     from gsmboard import disk
     from gsmboard.benchmarks.registry import is_for_training
     from gsmboard.board import Board
+    from gsmboard.generate.output import json_lines
 
     board = Board()
     found = board.find(run)
@@ -114,8 +120,7 @@ def select(run: str, by: str, out: Path, reward: str, reward_model: str | None, 
         {"messages": [{"role": "user", "content": question}, {"role": "assistant", "content": response}]}
         for question, response in zip(rows["question"], rows["response"], strict=True)
     )
-    lines = (f"{json.dumps(chat)}\n".encode() for chat in chats)
-    disk.write_output(out, lambda file: file.writelines(lines), force=force)
+    disk.write_output(out, lambda file: file.writelines(json_lines(chats)), force=force)
     right = f"{rows['score'].mean():.1%} with a right answer"
     summary = f"Wrote {len(rows):,} samples of {rows['item'].nunique():,} questions to {out}, {right}."
     click.echo(summary, err=disk.is_stream(out))  # The summary must not end up among the samples.

@@ -2,17 +2,16 @@
 
 import shlex
 import sys
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gsmboard.cli import asking
-from gsmboard.cli.asking import COUNT, Model
-from gsmboard.cli.common import finite, local_catalog, progress_bar
+from gsmboard.cli.asking import Model
+from gsmboard.cli.common import COUNT, FILE, finite, local_catalog
 from gsmboard.errors import GsmboardError
-from gsmboard.progress import counting_bar
+from gsmboard.progress import counting_bar, progress_bar
 from gsmboard.wording import counted
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ if TYPE_CHECKING:
 @click.option(
     "--out",
     "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="The results JSONL to write or resume. By default, named after model, benchmark and prompt.",
 )
 @click.option(
@@ -58,7 +57,7 @@ def run(benchmark: str, out: Path | None, dry_run: bool, **options: Any) -> None
     from gsmboard import ingestion
     from gsmboard.runner.journal import Journal
 
-    model = Model(*(options.pop(field.name) for field in fields(Model)))
+    model = Model.taken_from(options)
     asking.refuse_idle_options([model])
     plan = model.plan(benchmark=local_catalog().benchmarks.load(benchmark), **options)
     out = out or plan.default_path

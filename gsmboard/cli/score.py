@@ -2,7 +2,8 @@
 
 import click
 
-from gsmboard.cli.common import mirrored_catalog, progress_bar, require_train_extra
+from gsmboard.cli.common import COUNT, mirrored_catalog, require_train_extra
+from gsmboard.progress import progress_bar
 from gsmboard.wording import counted
 
 
@@ -19,7 +20,7 @@ from gsmboard.wording import counted
 @click.option("--labels", type=click.Choice(["exact"]), help="Label the steps of solutions to generated stories.")
 @click.option("--name", help="The annotation's name. By default the reward model's.")
 @click.option("--prompt", help="The prompt under which a log-probability is taken. By default, the run's own.")
-@click.option("--batch-size", type=click.IntRange(min=1), default=16, help="How many responses to score at a time.")
+@click.option("--batch-size", type=COUNT, default=16, help="How many responses to score at a time.")
 def score(
     run: str, models: tuple[str, ...], labels: str | None, name: str | None, prompt: str | None, batch_size: int
 ) -> None:

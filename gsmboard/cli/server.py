@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gsmboard.cli.common import NAMING_HELP, local_catalog, progress_bar
+from gsmboard.cli.common import NAMING_HELP, local_catalog
+from gsmboard.progress import progress_bar
 from gsmboard.resources import APP_ROOT
 
 if TYPE_CHECKING:
@@ -28,12 +29,12 @@ def serve(host: str, port: int, benchmarks: tuple[str, ...]) -> None:
 
         check_names(local_catalog(), benchmarks)
         os.environ["GSMBOARD_BENCHMARKS"] = ",".join([os.environ.get("GSMBOARD_BENCHMARKS", ""), *benchmarks])
-    # Through `streamlit run`, so that the settings beside app.py hold however the board is started.
+    # The board starts through `streamlit run`, so that the settings beside app.py always apply.
     options = [f"--server.address={host}", f"--server.port={port}"]
     if host in ("0.0.0.0", "::"):  # Streamlit would ask another host for this machine's public address, to print it.
         options.append("--browser.serverAddress=localhost")
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(APP_ROOT / "app.py"), *options]
-    if os.name == "nt":  # There, exec returns to the shell at once.
+    if os.name == "nt":  # On Windows, exec returns to the shell at once.
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
 
@@ -63,7 +64,8 @@ def deploy(
     public_dataset: bool,
     owners: tuple[str, ...],
     share_my_token: bool,
-    **plan: Any,
+    benchmarks: tuple[str, ...],
+    **options: Any,
 ) -> None:
     """Create or update a Hugging Face Space and its results dataset, and grade the submissions merged there.
 
@@ -76,17 +78,21 @@ def deploy(
         raise click.UsageError("A static Space has no owners or secrets. Leave out --owner and --share-my-token.")
     if not static and (responses is False or public_dataset):
         raise click.UsageError("A Docker Space always shows the responses. To leave them out, add --static.")
-    if public_dataset and plan["private"]:
+    if public_dataset and options["private"]:
         raise click.UsageError("--private makes the dataset private too. Leave out that or --public-dataset.")
+    from gsmboard.publishing import deploy_static
     from gsmboard.publishing.consent import check_names
 
-    check_names(catalog := local_catalog(), plan["benchmarks"])
-    plan["runs"] = list(dict.fromkeys(map(catalog.find, (*include, *more_runs))))
-    plan["benchmarks"] = list(dict.fromkeys([*plan["benchmarks"], *_generated_benchmarks(catalog, plan["runs"])]))
+    catalog = local_catalog()
+    check_names(catalog, benchmarks)
+    runs = list(dict.fromkeys(map(catalog.find, include + more_runs)))
+    named = list(dict.fromkeys([*benchmarks, *_generated_benchmarks(catalog, runs)]))
+    options.update(runs=runs, benchmarks=named)
     if static:
-        _deploy_static(catalog, responses=responses, public_dataset=public_dataset, **plan)
+        plan = deploy_static.StaticPlan(responses=responses, public_dataset=public_dataset, **options)
+        deploy_static.deploy(plan, catalog, click.echo, progress_bar("Making the site"))
     else:
-        _deploy_docker(catalog, share_my_token, owners=owners, **plan)
+        _deploy_docker(catalog, share_my_token, owners=owners, **options)
 
 
 def _generated_benchmarks(catalog: "Catalog", runs: list["Run"]) -> list[str]:
@@ -96,12 +102,6 @@ def _generated_benchmarks(catalog: "Catalog", runs: list["Run"]) -> list[str]:
     names = {run.record.benchmark for run in runs}
     own = (name for name in catalog.benchmarks.available() if name in names and not catalog.ships(name))
     return [name for name in own if is_generated(catalog.benchmarks.load(name))]
-
-
-def _deploy_static(catalog: "Catalog", **options: Any) -> None:
-    from gsmboard.publishing import deploy_static
-
-    deploy_static.deploy(deploy_static.StaticPlan(**options), catalog, click.echo, progress_bar("Making the site"))
 
 
 def _deploy_docker(catalog: "Catalog", share_my_token: bool, **options: Any) -> None:

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from gsmboard.cli.common import Commands, finite, local_catalog, require_train_extra, together
+from gsmboard.cli.common import (
+    COUNT,
+    FOLDER,
+    Commands,
+    finite,
+    local_catalog,
+    require_train_extra,
+    together,
+)
 from gsmboard.errors import GsmboardError, OutOfMemoryError, is_out_of_memory
 from gsmboard.generate.difficulty import DIFFICULTIES
 from gsmboard.train.genbert.recipe import GENERATED, PRESETS, from_preset
@@ -20,14 +28,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T", Data, Fitting, Labelling, Sampling)
 
-_COUNT = click.IntRange(min=1)
 _POSITIVE = click.FloatRange(min=0, min_open=True)
 
 _out_option = click.option(
     "--out",
     "-o",
     required=True,
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="The model's folder, to write or to resume.",
 )
 _common_options = together(
@@ -51,17 +58,15 @@ _common_options = together(
         callback=finite,
         help="The peak learning rate.",
     ),
-    click.option(
-        "--batch-size", type=_COUNT, default=Fitting.batch_size, help="Solutions in a batch, in each process."
-    ),
-    click.option("--accumulation-steps", type=_COUNT, default=Fitting.accumulation_steps, help="Batches in a step."),
+    click.option("--batch-size", type=COUNT, default=Fitting.batch_size, help="Solutions in a batch, in each process."),
+    click.option("--accumulation-steps", type=COUNT, default=Fitting.accumulation_steps, help="Batches in a step."),
     click.option(
         "--eval-steps",
-        type=_COUNT,
+        type=COUNT,
         help="Steps between validations, each of which saves a checkpoint. By default a tenth of all steps, up to 500.",
     ),
     click.option(
-        "--patience", type=_COUNT, default=Fitting.patience, help="Stop after this many validations with no gain."
+        "--patience", type=COUNT, default=Fitting.patience, help="Stop after this many validations with no gain."
     ),
     click.option(
         "--random-seed",
@@ -82,9 +87,9 @@ _sampling_options = together(
     click.option(
         "--temperature", type=_POSITIVE, default=Sampling.temperature, callback=finite, help="The sampling temperature."
     ),
-    click.option("--max-tokens", type=_COUNT, default=Sampling.max_tokens, help="The most tokens in a sample."),
+    click.option("--max-tokens", type=COUNT, default=Sampling.max_tokens, help="The most tokens in a sample."),
     click.option(
-        "--sampling-batch-size", type=_COUNT, default=Sampling.sampling_batch_size, help="Samples to draw at a time."
+        "--sampling-batch-size", type=COUNT, default=Sampling.sampling_batch_size, help="Samples to draw at a time."
     ),
     click.option(
         "--corrupt",
@@ -103,7 +108,7 @@ _source_options = together(
     click.option("--policy", metavar="MODEL", help="The model that samples. By default MODEL, or an ORM's own policy."),
 )
 _rollouts_option = click.option(
-    "--rollouts", type=_COUNT, default=Labelling.rollouts, help="With --labels rollouts, the rollouts from each step."
+    "--rollouts", type=COUNT, default=Labelling.rollouts, help="With --labels rollouts, the rollouts from each step."
 )
 
 
@@ -154,7 +159,7 @@ def prm(**options: Any) -> None:
 @click.option(
     "--benchmark", required=True, help="The benchmark that each round's policy answers, as a run on the board."
 )
-@click.option("--rounds", type=_COUNT, default=5, help="How many rounds.")
+@click.option("--rounds", type=COUNT, default=5, help="How many rounds.")
 @click.option("--name", help="The runs' name on the board. By default, the name of --out.")
 @click.option(
     "--start",
@@ -237,7 +242,7 @@ def iterate(
     type=click.Choice(GENERATED),
     help="What to pre-train on; by default both. none only saves the encoder with new heads.",
 )
-@click.option("--count", type=_COUNT, help="How many examples of each kind to generate.")
+@click.option("--count", type=COUNT, help="How many examples of each kind to generate.")
 @click.option(
     "--difficulty",
     "difficulties",
@@ -275,13 +280,13 @@ def iterate(
     callback=finite,
     help="Masked language modelling's weight in the loss; by default 0.5.",
 )
-@click.option("--mlm-batch-size", type=_COUNT, help="Stretches of --mlm-text in a step, on each device.")
-@click.option("--epochs", type=_COUNT, help="Passes over the data.")
-@click.option("--batch-size", type=_COUNT, help="Questions of each kind in a step, on each device.")
-@click.option("--accumulation-steps", type=_COUNT, help="Add up this many steps before the weights change.")
+@click.option("--mlm-batch-size", type=COUNT, help="Stretches of --mlm-text in a step, on each device.")
+@click.option("--epochs", type=COUNT, help="Passes over the data.")
+@click.option("--batch-size", type=COUNT, help="Questions of each kind in a step, on each device.")
+@click.option("--accumulation-steps", type=COUNT, help="Add up this many steps before the weights change.")
 @click.option("--learning-rate", type=_POSITIVE, callback=finite, help="The peak learning rate.")
 @click.option("--random-seed", type=click.IntRange(0, 2**31), default=0, help="The seed of the data and the new heads.")
-@click.option("--save-steps", type=_COUNT, default=100, help="Steps between the checkpoints from which it resumes.")
+@click.option("--save-steps", type=COUNT, default=100, help="Steps between the checkpoints from which it resumes.")
 def genbert(
     out: Path,
     preset: str,

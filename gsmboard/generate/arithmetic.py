@@ -81,12 +81,12 @@ def undo(result: Term, slot: Slot) -> Term:
     return known
 
 
-def decimal_text(value: Fraction, places: int = _MOST_PLACES) -> str:
-    """The exact value as a decimal, or as a fraction when that many places cannot hold it."""
+def decimal_text(value: Fraction) -> str:
+    """The exact value as a decimal, or as a fraction when three places cannot hold it."""
     if value.denominator == 1:
         return str(value.numerator)
-    scaled = abs(value) * 10**places
+    scaled = abs(value) * 10**_MOST_PLACES
     if scaled.denominator != 1:
         return str(value)
-    whole, part = divmod(scaled.numerator, 10**places)
-    return f"{'-' if value < 0 else ''}{whole}.{part:0{places}}".rstrip("0")
+    whole, part = divmod(scaled.numerator, 10**_MOST_PLACES)
+    return f"{'-' if value < 0 else ''}{whole}.{part:0{_MOST_PLACES}}".rstrip("0")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-from gsmboard.hub.calls import COMMAND, VISITOR, reading
+from gsmboard.hub.calls import COMMAND, VISITOR, reading, with_retries
 
 _PROBE_SECONDS = 5
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -24,10 +24,10 @@ def download(what: str, repo: str, revision: str, filename: str) -> Path:
     # A quick request comes first, since hf_hub_download would retry a dead network for half a minute.
     working_token = reading(what, probe, VISITOR._replace(retries_silence=False))
 
-    def fetch(_token: bool | None) -> str:
+    def fetch() -> str:
         return hf_hub_download(repo, filename, repo_type="dataset", revision=revision, token=working_token)
 
-    return Path(reading(what, fetch, VISITOR._replace(deadline=COMMAND.deadline)))
+    return Path(with_retries(what, fetch, VISITOR._replace(deadline=COMMAND.deadline)))
 
 
 def cached(repo: str, revision: str, filename: str) -> Path | None:

@@ -2,12 +2,11 @@
 
 import hashlib
 from collections.abc import Callable
-from pathlib import Path
 
 from huggingface_hub import get_token
 
 from gsmboard.hub.calls import COMMAND, HubError, Result
-from gsmboard.hub.repo import Changes, Content, File, Listing, Repo, differing
+from gsmboard.hub.repo import Changes, Content, File, Listing, Repo, as_bytes, differing
 
 
 class Rehearsal(Repo):
@@ -46,7 +45,7 @@ class Rehearsal(Repo):
         pass
 
     def content(self, path: str, file: File) -> bytes:
-        return _bytes(self._written[file.id]) if file.id in self._written else super().content(path, file)
+        return as_bytes(self._written[file.id]) if file.id in self._written else super().content(path, file)
 
     def commit(self, message: str, changes: Callable[[str, Listing], Changes], seal: str | None = None) -> bool:
         changed = differing(changes(self._head, dict(self._files)), self._files)
@@ -55,13 +54,9 @@ class Rehearsal(Repo):
                 del self._files[path]
                 self.sizes[path] = None
                 continue
-            data = _bytes(content)
+            data = as_bytes(content)
             file = File(hashlib.sha256(data).hexdigest(), self._head)
             self._files[path] = file
             self._written[file.id] = content
             self.sizes[path] = len(data)
         return bool(changed)
-
-
-def _bytes(content: Content) -> bytes:
-    return content.read_bytes() if isinstance(content, Path) else content

@@ -29,7 +29,7 @@ class File(NamedTuple):
     revision: str
 
     def holds(self, content: Content) -> bool:
-        data = content if isinstance(content, bytes) else content.read_bytes()
+        data = as_bytes(content)
         if len(self.id) == 64 and hashlib.sha256(data).hexdigest() == self.id:
             return True
         algorithm = "sha256" if len(self.id) == 64 else "sha1"
@@ -37,6 +37,10 @@ class File(NamedTuple):
 
 
 Listing = dict[str, File]
+
+
+def as_bytes(content: Content) -> bytes:
+    return content.read_bytes() if isinstance(content, Path) else content
 
 
 def check_name(name: str) -> None:

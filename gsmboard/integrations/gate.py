@@ -42,7 +42,8 @@ def check(
         if limit is not None:
             outcome.lines += _threshold(row, metric, limit)
     if outcome.lines:
-        outcome.lines.append(_weakest(records(board.breakdowns.parts_of(row["run_id"], scope))))
+        parts = records(board.breakdowns.parts_of(row["run_id"], scope).dropna(subset="asp"))
+        outcome.lines.append(("Fell", f"From seeds to variants, accuracy {_falls(parts)}."))
     rows = [row]
     if against is not None:
         rows.append(_row(board, scope, against))
@@ -100,11 +101,6 @@ def _threshold(row: Row, metric: str, limit: float) -> list[tuple[str, str]]:
     elif row[f"{metric}_low"] < limit < row[f"{metric}_high"]:
         lines.append(("", "The threshold is inside the 95% interval, so other questions could turn this result."))
     return lines
-
-
-def _weakest(parts: list[Row]) -> tuple[str, str]:
-    changes = [part for part in parts if part["asp"] is not None]
-    return "Fell", f"From seeds to variants, accuracy {_falls(changes)}."
 
 
 def _falls(parts: list[Row]) -> str:

@@ -81,16 +81,16 @@ def written(tasks: Sequence[Task], seeds: Sequence[Problem]) -> list[Candidate]:
 
 def solving(plan: Plan, candidates: Iterable[Candidate], folder: Path) -> Task:
     """The solver sees only a variant's question. Rules can be wrong, so flagged variants are solved too."""
-    items = tuple(dict.fromkeys(_request(question) for _, question in _solvable(candidates)))
+    items = tuple(dict.fromkeys(filter(None, map(_to_solve, candidates))))
     name = re.sub(r"[^\w.]+", "-", plan.model)
     return Task(replace(plan, items=items), folder / f"solved-{plan.samples}-times-by-{name}.jsonl")
 
 
 def with_checks(candidates: Sequence[Candidate], task: Task) -> Iterator[Candidate]:
     responses = Journal(task.path, task.plan).responses()
-    questions = dict(_solvable(candidates))
     for candidate in candidates:
-        choices = responses.get(_request(questions[candidate]).id) if candidate in questions else None
+        request = _to_solve(candidate)
+        choices = responses.get(request.id) if request else None
         if choices:
             solutions = tuple(
                 BlindSolution(_without_surrogates(text), finish_reason) for text, finish_reason in choices
@@ -101,10 +101,10 @@ def with_checks(candidates: Sequence[Candidate], task: Task) -> Iterator[Candida
         yield replace(candidate, checks=checked(candidate, candidate.variant))
 
 
-def _solvable(candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, str]]:
-    for candidate in candidates:
-        if candidate.variant and not _is_unchanged(candidate.seed, candidate.variant):
-            yield candidate, candidate.variant.question
+def _to_solve(candidate: Candidate) -> Item | None:
+    if candidate.variant and not _is_unchanged(candidate.seed, candidate.variant):
+        return _request(candidate.variant.question)
+    return None
 
 
 def _is_unchanged(seed: Problem, variant: Problem) -> bool:

@@ -1,7 +1,8 @@
 """How a model is asked for each perturbation: an instruction, and two worked examples as earlier turns of the chat."""
 
 from gsmboard.perturb.problems import Problem
-from gsmboard.runner.prompts import PLACEHOLDER, Prompt
+from gsmboard.runner.prompts import PLACEHOLDER, Prompt, few_shot
+from gsmboard.runner.worked_examples import WorkedExample
 
 _ROLLS = Problem.of(
     "A baker makes 6 trays of 14 rolls. She sells 50 rolls. How many rolls are left?",
@@ -136,14 +137,11 @@ EXAMPLES = {
 def prompt_for(perturbation: str) -> Prompt:
     """The prompt takes a seed's `text`. Every turn repeats the task, since small models tend to copy the seed."""
     template = f"Original {PLACEHOLDER}\n\nRewrite this problem. {_TASKS[perturbation]}"
-    opening = (
+    instruction = (
         "You write variants of math word problems. A variant must make sense by itself, in the language of the "
         'original. Reply with "New problem:" and the variant, then "Solution:" and its solution, one calculation a '
-        "line. End with #### and the final number.\n\n"
+        "line. End with #### and the final number."
     )
-    turns = []
-    for seed, variant in zip(EXAMPLE_SEEDS, EXAMPLES[perturbation], strict=True):
-        turns.append({"role": "user", "content": template.replace(PLACEHOLDER, seed.text)})
-        turns.append({"role": "assistant", "content": f"New {variant.text}"})
-    turns[0]["content"] = opening + turns[0]["content"]
-    return Prompt(perturbation, template, tuple(turns), len(EXAMPLE_SEEDS))
+    pairs = zip(EXAMPLE_SEEDS, EXAMPLES[perturbation], strict=True)
+    examples = [WorkedExample(seed.text, f"New {variant.text}") for seed, variant in pairs]
+    return few_shot(perturbation, instruction, examples, template)

@@ -46,7 +46,7 @@ class Review:
 
     def app(self) -> Starlette:
         routes = [
-            Route("/", self._next),
+            Route("/", lambda _request: self._to_next()),
             Route("/summary", self._summary),
             Route("/variant/{id}", self._variant),
             Route("/variant/{id}", self._decide, methods=["POST"]),
@@ -91,9 +91,6 @@ class Review:
             if self._is_open(rows[candidate_id]):
                 return RedirectResponse(f"/variant/{candidate_id}", 303, _HEADERS)
         return RedirectResponse("/summary", 303, _HEADERS)
-
-    def _next(self, _request: Request) -> Response:
-        return self._to_next()
 
     def _summary(self, _request: Request) -> Response:
         rows, every = self._rows(), self.workspace.rows()

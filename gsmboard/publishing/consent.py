@@ -1,4 +1,4 @@
-"""Whose text may go out: that of a built-in or shipped benchmark, or of one that the user has named."""
+"""Text may be published only for a benchmark that is built in, shipped, or named by the user."""
 
 from collections.abc import Collection, Iterable
 
@@ -43,7 +43,7 @@ def left_out(runs: Iterable[Run]) -> str:
 
 
 def not_named(subject: str, benchmark: str | None, target: str, command: str = "") -> NotNamedError:
-    """`command` is the one that takes --benchmark, if the user gave another."""
+    """Give `command` where the user's own command has no --benchmark, and another must be run first."""
     if benchmark is None:
         cause = f"{subject} is on no benchmark, so its file's own questions would go to {target}, as they were asked."
     else:

@@ -14,14 +14,14 @@ from gsmboard.resources import APP_ROOT, PACKAGE
 from gsmboard.store.catalog import Catalog
 
 _ROOT_FILES = ("app.py", "Dockerfile", "requirements.txt", ".streamlit/config.toml")
-# By their endings, so that nothing else that lies in a checkout goes up.
+# Files are chosen by their endings, so that nothing else in a checkout is uploaded.
 _FOLDERS = {
     "gsmboard": (PACKAGE, (".py", ".sql", ".svg", ".md", ".html", ".css", ".js")),
     "pages": (APP_ROOT / "pages", (".py",)),
     "ingest": (APP_ROOT / "ingest", (".py",)),
     "results": (APP_ROOT / "results", (".csv", ".toml", ".gz")),
 }
-# Without these, uploads get 403 inside the Space's frame. They need HTTPS, so they are set on the Space only.
+# Without these settings, uploads get 403 inside the Space's frame. They need HTTPS, so only the Space has them.
 _FRAME_VARIABLES = {
     "STREAMLIT_SERVER_XSRF_COOKIE_SAME_SITE": "none",
     "STREAMLIT_SERVER_XSRF_COOKIE_PARTITIONED": "true",
@@ -39,12 +39,13 @@ class DockerPlan(Plan):
 
 
 def space_files(space: str, dataset: str) -> dict[str, bytes]:
-    """The app in a checkout's layout, whether it runs from one or from an installed wheel."""
+    """The app in a checkout's layout, even when gsmboard runs from an installed wheel."""
     paths = {name: APP_ROOT / name for name in _ROOT_FILES}
     for name, (folder, endings) in _FOLDERS.items():
         for path in sorted(folder.rglob("*")):
             inner = path.relative_to(folder)
-            if path.suffix in endings and not any(part == "_app" or part[0] == "." for part in inner.parts):
+            is_left_out = any(part == "_app" or part.startswith(".") for part in inner.parts)
+            if path.suffix in endings and not is_left_out:
                 paths[f"{name}/{inner.as_posix()}"] = path
     return {name: path.read_bytes() for name, path in paths.items()} | {"README.md": card("space", space, dataset)}
 
@@ -67,16 +68,16 @@ def deploy(plan: DockerPlan, catalog: Catalog, say: Say) -> None:
 
 def _deploy(plan: DockerPlan, catalog: Catalog, say: Say) -> None:
     space = Space(plan.repo(plan.space, "space"), "docker")
-    values = space.repo.variables() if space.exists else {}
-    dataset = plan.dataset or values.get("GSMBOARD_DATASET") or plan.default_dataset
+    present = space.repo.variables() if space.exists else {}
+    dataset = plan.dataset or present.get("GSMBOARD_DATASET") or plan.default_dataset
     with tempfile.TemporaryDirectory() as folder:
         results = Results(dataset, plan, catalog, Path(folder), say)
         results.gather(with_runs=False)
-        space.create(plan.private)  # Before the dataset, since it is the step that may need a paid plan.
+        space.create(plan.private)  # The Space comes first, since it may need a paid plan.
         results.upload(space.private)
 
     # Each change of a variable restarts the Space.
-    variables = {name: value for name, value in plan.variables(dataset).items() if values.get(name) != value}
+    variables = {name: value for name, value in plan.variables(dataset).items() if present.get(name) != value}
     for name, value in variables.items():
         space.repo.set_variable(name, value)
     for name, value in plan.secrets.items():

@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import msgspec
 from filelock import FileLock
@@ -31,12 +31,12 @@ _SETTINGS = MARKERS["static"]
 
 @dataclass
 class StaticPlan(Plan):
-    responses: bool | None = None  # By default as at the last deploy, or else with them.
+    responses: bool | None = None  # Whether to show responses. By default as at the last deploy, or else yes.
     public_dataset: bool = False  # The user knows that the dataset shows the text that the site leaves out.
 
 
 class _Settings(msgspec.Struct):
-    """What a later deploy keeps. A static Space has no variables, so they are a file."""
+    """The settings that a later deploy keeps. A static Space has no variables, so they are kept in a file."""
 
     dataset: str
     responses: bool
@@ -47,28 +47,26 @@ def deploy(plan: StaticPlan, own: Catalog, say: Say, showing: AbstractContextMan
     if not plan.dry_run:
         check_token()
     space = Space(plan.repo(plan.space, "space"), "static")
-    earlier, all_private = _stored_settings(space), plan.private or space.private
+    all_private = plan.private or space.private
+    earlier = _stored_settings(space)
     settings = _settings(plan, earlier)
-    # The copy is kept, so that each run is downloaded and graded once.
-    (copy := own.store.cache / "datasets" / settings.dataset.replace("/", "--")).mkdir(parents=True, exist_ok=True)
+    # The dataset's local copy is kept, so that each run is downloaded and graded once.
+    copy = own.store.cache / "datasets" / settings.dataset.replace("/", "--")
+    copy.mkdir(parents=True, exist_ok=True)
     with FileLock(copy / ".deploying"), tempfile.TemporaryDirectory() as folder:
         results = Results(settings.dataset, plan, own, copy, say)
-        keep_text_back = not (settings.responses or plan.public_dataset)
-        private_dataset = all_private or (results.private if results.exists else keep_text_back)
-        if keep_text_back and not private_dataset and results.adds_own_text:
-            raise GsmboardError(
-                f"The site leaves out the questions and responses, but they would go to {settings.dataset}, which is "
-                "public. Nothing was published. Make that dataset private, name a new one with --dataset, or accept "
-                "this with --public-dataset."
-            )
+        private_dataset = all_private or _dataset_is_private(results, plan, settings)
+
         results.gather(with_runs=True)
         _copy_studies(own, results.catalog)
         run_ids = _shown(results.catalog, own, settings.dataset, say)
-        # Who can see the site must be able to see the dataset, to open a pull request on it.
+        # A visitor can open a pull request only on a dataset that they can see.
         submit_to = settings.dataset if all_private or not private_dataset else None
-        # All that the copy holds is in the dataset, or was named. An earlier release may have put too much there.
+        # The copy holds only what the dataset has or the user named. It is still shown through the public view,
+        # since an earlier release may have put too much into the dataset.
         everything = Consent(results.catalog, [*results.catalog.benchmarks.available(), NO_BENCHMARK])
-        board, out = Board(PublicCatalog(results.catalog, everything)), Path(folder) / "site"
+        board = Board(PublicCatalog(results.catalog, everything))
+        out = Path(folder) / "site"
         with showing as progress:
             site.write(board, run_ids, out, responses=settings.responses, submit_to=submit_to, progress=progress)
         files = _checked_files(out, settings.responses) | {
@@ -93,9 +91,24 @@ def deploy(plan: StaticPlan, own: Catalog, say: Say, showing: AbstractContextMan
             say("The Space's history still holds the text of earlier deploys. To erase it, squash that history.")
 
 
+def _dataset_is_private(results: Results, plan: StaticPlan, settings: _Settings) -> bool:
+    """Text that the site leaves out must not go to a public dataset, unless the user has accepted that."""
+    keep_text_back = not (settings.responses or plan.public_dataset)
+    if not results.exists:
+        return keep_text_back
+    if keep_text_back and not results.private and results.adds_own_text:
+        raise GsmboardError(
+            f"The site leaves out the questions and responses, but they would go to {settings.dataset}, which is "
+            "public. Nothing was published. Make that dataset private, name a new one with --dataset, or accept "
+            "this with --public-dataset."
+        )
+    return results.private
+
+
 def _settings(plan: StaticPlan, earlier: _Settings | None) -> _Settings:
     earlier = earlier or _Settings(plan.default_dataset, responses=True)
-    check_name(dataset := plan.dataset or earlier.dataset)
+    dataset = plan.dataset or earlier.dataset
+    check_name(dataset)
     return _Settings(dataset, earlier.responses if plan.responses is None else plan.responses)
 
 
@@ -117,28 +130,35 @@ def _copy_studies(own: Catalog, copy: Catalog) -> None:
 
 
 def _shown(copy: Catalog, own: Catalog, dataset: str, say: Say) -> list[str]:
+    """The ids of the dataset's runs that can be graded, and that the user has not removed on this machine."""
     removed = {run.id for run in own.every_run().values() if run.record.removed}
-    runs = copy.runs()
-    for run in (run for run in runs if run.id in removed):
-        say(
-            f"{run.name} ({run.id}) is removed on this machine, so the site leaves it out. To remove it in the dataset "
-            f"too: GSMBOARD_DATASET={dataset} gsmboard remove {run.id}"
-        )
-    return [run.id for run in runs if run.id not in removed and copy.scores(run)]
+    shown = []
+    for run in copy.runs():
+        if run.id in removed:
+            say(
+                f"{run.name} ({run.id}) is removed on this machine, so the site leaves it out. To remove it in the "
+                f"dataset too: GSMBOARD_DATASET={dataset} gsmboard remove {run.id}"
+            )
+        elif copy.scores(run):
+            shown.append(run.id)
+    return shown
 
 
 def _checked_files(out: Path, responses: bool) -> dict[str, Content]:
-    paths = {path.relative_to(out).as_posix(): path for path in sorted(out.rglob("*")) if path.is_file()}
-    paths = {name: path for name, path in paths.items() if "/." not in f"/{name}"}
+    """The site's files without hidden ones, if they are within the Hub's limits."""
+    paths = {path.relative_to(out).as_posix(): path for path in sorted(out.rglob("[!.]*")) if path.is_file()}
     remedy = f"Nothing was published. {'Deploy with --no-responses, or remove' if responses else 'Remove'} some runs."
-    if (size := sum(path.stat().st_size for path in paths.values())) > MOST_BYTES:
+    size = sum(path.stat().st_size for path in paths.values())
+    if size > MOST_BYTES:
         raise GsmboardError(
             f"The site takes {size / 10**6:,.0f} MB, and a static Space holds {MOST_BYTES / 10**6:,.0f} MB. {remedy}"
         )
-    entries = {entry for name in map(PurePosixPath, paths) for entry in (name, *name.parents[:-1])}
-    for folder, count in Counter(entry.parent for entry in entries).most_common(1):
-        if count > MOST_FILES_A_FOLDER:
-            raise GsmboardError(
-                f"The site has {count:,} files in {folder}/, and the Hub allows {MOST_FILES_A_FOLDER:,}. {remedy}"
-            )
+    # The Hub counts a folder's subfolders with its files.
+    entries = Counter(path.parent for path in out.rglob("[!.]*"))
+    folder, count = entries.most_common(1)[0]
+    if count > MOST_FILES_A_FOLDER:
+        name = folder.relative_to(out).as_posix()
+        raise GsmboardError(
+            f"The site has {count:,} files in {name}/, and the Hub allows {MOST_FILES_A_FOLDER:,}. {remedy}"
+        )
     return dict(paths)

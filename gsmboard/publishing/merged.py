@@ -15,12 +15,13 @@ from gsmboard.wording import one_line
 def graded(
     name: str, data: bytes, submitter: str, known: Container[str], board: BenchmarkRegistry, own: BenchmarkRegistry
 ) -> Prepared | str:
-    """The new run, whose benchmark is added to `board`; or the id of a `known` one, which a submission never changes.
+    """The new run, whose benchmark is added to `board`. `own` has the benchmarks on the owner's machine.
 
-    `own` has the owner's benchmarks.
+    A submission never changes a `known` run, so only that run's id is returned.
     """
     about, draft = sent.unpacked(name, data)
-    if (run_id := sent.id_of(draft)) in known:
+    run_id = sent.id_of(draft)
+    if run_id in known:
         return run_id
     candidates = _candidates(name, about, board, own)
     prepared = grade_run(draft, candidates)
@@ -31,11 +32,13 @@ def graded(
 
 
 def _candidates(path: str, about: sent.About, board: BenchmarkRegistry, own: BenchmarkRegistry) -> Candidates:
-    benchmarks, wanted = {benchmark.name: benchmark for benchmark in board.load_all()}, about.benchmark
+    """The board's benchmarks and the built-in ones, or the one among them that the submission names."""
+    benchmarks = {benchmark.name: benchmark for benchmark in board.load_all()}
+    wanted = about.benchmark
     if wanted is None:
         own.download_missing()
     elif wanted in BUILT_IN and wanted not in benchmarks:
-        own.load(wanted)  # Raises, so that the sender's golds never stand in for it.
+        own.load(wanted)  # A failed download raises, so that the sender's golds are never used instead.
     local = own.available()
     benchmarks |= {name: own.load(name) for name in local if name in BUILT_IN and name not in benchmarks}
     if wanted is None:

@@ -15,10 +15,10 @@ Say = Callable[[str], object]
 @dataclass
 class Plan:
     space: str
-    dataset: str | None = None  # By default the one that the Space has, or else SPACE-results.
+    dataset: str | None = None  # By default the Space's present dataset, or else SPACE-results.
     private: bool = False
     runs: Sequence[Run] = ()
-    benchmarks: Sequence[str] = ()  # Those whose text the user has named.
+    benchmarks: Sequence[str] = ()  # The benchmarks whose text may be published.
     dry_run: bool = False
 
     def __post_init__(self) -> None:
@@ -27,7 +27,7 @@ class Plan:
 
     @property
     def default_dataset(self) -> str:
-        return self.dataset or f"{self.space}-results"
+        return f"{self.space}-results"
 
     def repo(self, name: str, kind: str) -> Repo:
         return Rehearsal(name, kind) if self.dry_run else Repo(name, kind, COMMAND)
@@ -36,7 +36,10 @@ class Plan:
 def described(title: str, repo: Repo, is_private: bool) -> list[str]:
     """A repository of a dry run: who could see it, and each file that would change."""
     assert isinstance(repo, Rehearsal)
-    visibility = "private" if is_private else "public if it is new" if repo.not_asked else "public"
+    if is_private:
+        visibility = "private"
+    else:
+        visibility = "public if it is new" if repo.not_asked else "public"
     lines = [f"{title} {repo.name} ({visibility}): {counted(len(repo.sizes), 'file')} would change"]
     if repo.not_asked:
         lines.append(f"  It is taken to be new, since the Hub could not be asked. {repo.not_asked}")

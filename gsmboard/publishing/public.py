@@ -1,6 +1,6 @@
 """What may leave the machine of a run, of its record and of its benchmark. Every way out goes through here.
 
-Each is written afresh from a list of fields, so that whatever else the store holds stays behind.
+Each copy is written afresh from a list of fields, so that whatever else the store holds stays behind.
 """
 
 import hashlib
@@ -25,8 +25,8 @@ from gsmboard.store.runs import NewRun, RunRecord
 from gsmboard.wording import Row, without_folders
 
 _NAMES = ("model", "prompt", "label", "family", "base_model", "replicate")
-_OF_A_FILE = ("sha256", "format", "rows", "borrowed")
-_OF_A_GRADED_ROW = ["item", "perturbation", "pair_tag", "sample", "evidence_row", "characters", "rule"]
+_FILE_FACTS = ("sha256", "format", "rows", "borrowed")
+_SCORE_COLUMNS = ["item", "perturbation", "pair_tag", "sample", "evidence_row", "characters", "rule"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class PublicRun:
 
     def annotation(self, content: bytes) -> bytes:
         """An annotation's file for this copy. Its rows keep their old keys too, for the store that has the original."""
-        table, old, new = disk.read_table(content), _keys(self.originals), _keys(self.records)
+        table = disk.read_table(content)
+        old, new = _keys(self.originals), _keys(self.records)
         values = dict(zip(table[KEY].to_pylist(), table.drop_columns(KEY)[0].to_pylist(), strict=True))
         kept = {key: values[key] for key in (*old, *new) if key in values}
         kept |= {new_key: values[old_key] for old_key, new_key in zip(old, new, strict=True) if old_key in values}
@@ -55,16 +56,20 @@ def public_run(run: NewRun, benchmark: Benchmark | None, with_text: bool = True)
     """The run with its id and its figures, and with only the rows that were graded.
 
     A question is the benchmark's own, without the prompt around it. `benchmark` is None for a run on its own golds.
-    Without text, each question, gold, response and answer is replaced by a hash, which only tells equal ones.
+    Without text, each question, gold, response and answer is replaced by a hash, so equal texts stay equal.
     """
-    stored, scores = evidence.read_records(bytes(run.evidence)), disk.read_table(run.scores)
+    stored = evidence.read_records(bytes(run.evidence))
+    scores = disk.read_table(run.scores)
     # The scores have each graded row once for each grader, in the same order.
-    graded = scores.filter(pc.field("grader") == "default").select(_OF_A_GRADED_ROW).to_pylist()
+    graded = scores.filter(pc.field("grader") == "default").select(_SCORE_COLUMNS).to_pylist()
     order = sorted(range(len(graded)), key=lambda at: graded[at]["evidence_row"])
-    spool, records, originals = Spool(), [], []
+    spool = Spool()
+    records = []
+    originals = []
     prompt_lengths = np.zeros(len(graded), np.int32)
     for at in order:
-        row, original = graded[at], stored[graded[at]["evidence_row"]]
+        row = graded[at]
+        original = stored[row["evidence_row"]]
         record = _public_response(original, row, benchmark)
         if record.response is not None:
             prompt_lengths[at] = len(original.response or "") - len(record.response)
@@ -113,6 +118,7 @@ def _without_text(record: Record, row: Row) -> Record:
 
 
 def _scores_of_copy(scores: pa.Table, new_rows: np.ndarray, prompt_lengths: np.ndarray) -> pa.Table:
+    """The scores, pointing at the copy's rows, and into responses from which an echoed prompt was cut."""
     graders = scores.num_rows // max(len(new_rows), 1)
     moved_by = pa.array(np.tile(prompt_lengths, graders))
     return _with_columns(
@@ -135,7 +141,7 @@ def _hashed(scores: pa.Table, column: str) -> list[str | None]:
 
 
 def _hashed_answer(item: str, answer: str | None) -> str | None:
-    """The figures need to know which items have no answer."""
+    """A missing answer and the gold "None" stay readable, since the figures depend on them."""
     return answer if answer in (None, "None") else _hash(f"{item} {answer}")
 
 
@@ -154,7 +160,7 @@ def _keys(records: Sequence[Record]) -> list[str]:
 def public_record(record: RunRecord) -> RunRecord:
     """Without paths, the names of files and fields, and settings that may name something private."""
     files = [
-        {"name": f"results-{number}"} | {fact: file[fact] for fact in _OF_A_FILE if fact in file}
+        {"name": f"results-{number}"} | {fact: file[fact] for fact in _FILE_FACTS if fact in file}
         for number, file in enumerate(record.files, start=1)
     ]
     doubts = record.doubts_without_quotes
@@ -175,7 +181,7 @@ def public_record(record: RunRecord) -> RunRecord:
 
 
 def _public_name(name: str | None, record: RunRecord) -> str | None:
-    """Runs of one model are labelled with the settings in which they differ."""
+    """A label may quote the settings in which one model's runs differ, so their private values are replaced."""
     if name is None:
         return None
     for setting, values in record.settings.items():

@@ -14,7 +14,7 @@ from gsmboard.pipeline.report import Prepared
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.publishing import merged, sent
 from gsmboard.publishing.consent import Consent, NotNamedError, not_named
-from gsmboard.publishing.mirror import Mirror, other_benchmark_there
+from gsmboard.publishing.mirror import Mirror, benchmark_path, evidence_path, other_benchmark_there, record_path
 from gsmboard.publishing.plan import Plan, Say, described
 from gsmboard.publishing.public import public_benchmark, public_record, public_run
 from gsmboard.publishing.space import card
@@ -30,7 +30,10 @@ class Results:
     """The copy, in `folder`, is a store of its own, so that no other run of the owner's can get into it."""
 
     def __init__(self, name: str, plan: Plan, own: Catalog, folder: Path, say: Say) -> None:
-        self.catalog, self._plan, self._own, self._say = open_catalog(folder), plan, own, say
+        self.catalog = open_catalog(folder)
+        self._plan = plan
+        self._own = own
+        self._say = say
         self._benchmarks = [name for name in plan.benchmarks if name != NO_BENCHMARK]
         # The user's own runs are checked as they are copied. A merged submission is in the dataset already.
         self._mirror = Mirror(plan.repo(name, "dataset"), self.catalog, [*plan.benchmarks, NO_BENCHMARK])
@@ -38,18 +41,20 @@ class Results:
         self.exists, self.private = info is not None, bool(info and info.private)
         self._there = self._mirror.files(info.sha or "main") if info else {}
         self._accepted: list[str] = []  # The ids of new runs.
-        self._done_with: list[str] = []  # The paths of submissions.
-        self._annotations: dict[str, bytes] = {}  # Those of the user's runs, by their files' names.
+        self._done_with: list[str] = []  # The paths of the submissions to delete.
 
     @property
     def adds_own_text(self) -> bool:
         """Whether questions or responses from this machine would go up."""
-        paths = [f"runs/{run.id}.parquet" for run in self._plan.runs]
-        paths += [f"benchmarks/{name}.parquet" for name in self._benchmarks]
+        paths = [evidence_path(run.id) for run in self._plan.runs]
+        paths += [benchmark_path(name) for name in self._benchmarks]
         return any(path not in self._there for path in paths)
 
     def gather(self, with_runs: bool) -> None:
-        """Fill the copy with the dataset's benchmarks or all of it, the plan's runs, and the merged submissions."""
+        """Fill the copy with the dataset's benchmarks, the plan's runs and the merged submissions.
+
+        `with_runs` also copies the dataset's own runs.
+        """
         submissions = [path for path in self._there if path.startswith(f"{SUBMISSIONS}/") and "/." not in path]
         with self.catalog.store.writing():
             if with_runs:  # Their scores are made here, and never taken from the dataset.
@@ -69,7 +74,7 @@ class Results:
                 self._add_run(run)
 
     def _is_new(self, run: Run) -> bool:
-        return f"records/{run.id}.json" not in self._there
+        return record_path(run.id) not in self._there
 
     def _add_run(self, run: Run) -> None:
         benchmark = run.benchmark_in(self._own.benchmarks)
@@ -82,11 +87,13 @@ class Results:
                 self._add_benchmark(benchmark)
             self.catalog.store.add([public.to_store()])
         for each in run.annotations:
-            self._annotations[each.path.name] = content = public.annotation(disk.read_bytes(each.path))
-            disk.write_bytes(self.catalog.store.annotations / each.path.name, content)
+            disk.write_bytes(
+                self.catalog.store.annotations / each.path.name, public.annotation(disk.read_bytes(each.path))
+            )
 
     def _add_benchmark(self, benchmark: Benchmark) -> None:
-        if (known := self.catalog.benchmarks.available().get(benchmark.name)) and known.hash != benchmark.hash:
+        known = self.catalog.benchmarks.available().get(benchmark.name)
+        if known and known.hash != benchmark.hash:
             raise other_benchmark_there(benchmark.name)
         self.catalog.benchmarks.add(public_benchmark(benchmark))
 
@@ -117,7 +124,8 @@ class Results:
         if not _SUBMISSION.fullmatch(path):
             raise GsmboardError("`gsmboard submit` did not write this file.")
         repo, file = self._mirror.repo, self._there[path]
-        data, submitter = repo.content(path, file), author_of(repo, path, file.revision) or "a pull request"
+        data = repo.content(path, file)
+        submitter = author_of(repo, path, file.revision) or "a pull request"
         try:
             return merged.graded(path, data, submitter, known, self.catalog.benchmarks, self._own.benchmarks)
         except (GsmboardError, OSError):
@@ -131,7 +139,7 @@ class Results:
         readme = {"README.md": card("dataset", self._plan.space, repo.name)}
         repo.commit("Add the dataset's card", lambda _head, files: {} if "README.md" in files else readme)
         self._tell(f"Dataset: {repo.url}")
-        # First, since it also undoes whatever else the pull requests changed.
+        # This commit comes first, since it also undoes whatever else the pull requests changed.
         accepted = list(map(store.new_run, self._accepted))
         self._mirror.publish(accepted, keep_record=True, then_delete=self._done_with)
         for run_id in self._accepted:
@@ -139,17 +147,18 @@ class Results:
         if self._benchmarks:
             self._mirror.add_benchmarks(self._benchmarks)
         for run in self._plan.runs:
-            # What was done to it on the board, such as removing it, outranks this disk's record.
+            # The dataset's record wins over this machine's, since the run may have been edited or removed there.
             is_new = self._is_new(run) and self._mirror.publish([store.new_run(run.id)], keep_record=True)
             if names := [each.path.name for each in run.annotations]:
-                self._mirror.add_annotations(run.id, {name: self._annotations[name] for name in names})
+                self._mirror.add_annotations(run.id, {name: (store.annotations / name).read_bytes() for name in names})
             self._tell(f"{'Published' if is_new else 'Already published:'} {run.name} ({run.id})")
 
     def dry_run_lines(self) -> list[str]:
         lines = described("Dataset", self._mirror.repo, self.private)
         new_runs = [public_record(run.record) for run in self._plan.runs if self._is_new(run)]
-        for name in dict.fromkeys([*self._benchmarks, *filter(None, (record.benchmark for record in new_runs))]):
-            if f"benchmarks/{name}.parquet" not in self._there and not self._own.ships(name):
+        of_runs = [record.benchmark for record in new_runs if record.benchmark]
+        for name in dict.fromkeys(self._benchmarks + of_runs):
+            if benchmark_path(name) not in self._there and not self._own.ships(name):
                 lines.append(f"Benchmark {name} would go up, with its questions and golds.")
         for record in new_runs:
             name = record.label or record.model

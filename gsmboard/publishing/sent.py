@@ -50,14 +50,14 @@ class About(Struct):
     version: int
     model: _Name
     files: Annotated[list[SourceFile], Meta(max_length=limits.MAX_FILES)]
-    # The run's id on the sender's board. It counts only while the responses give the id that they gave when sent.
+    # `run_id` is the run's id on the sender's board. It is kept only if the responses still hash to `id_as_sent`.
     run_id: _Id | None = None
     id_as_sent: _Id | None = None
     prompt: _Name | None = None
     label: _Name | None = None
     step: _Count | None = None
     replicate: _Name | None = None
-    benchmark: _Name | None = None  # Only which one is meant. The board grades on its own copy.
+    benchmark: _Name | None = None  # This is only a name. The board grades on its own copy.
     benchmark_hash: _Name | None = None
     doubts: Annotated[dict[_Name, Annotated[str, Meta(max_length=10_000)]], Meta(max_length=100)] = {}
 
@@ -74,12 +74,16 @@ def packed(about: About, records: Iterable[Record]) -> bytes:
 
 def unpacked(name: str, data: bytes) -> tuple[About, Draft]:
     """Raises GsmboardError for a file that is not a whole and sound submission."""
-    lines, decoder, spool, line = _lines(name, data), msgspec.json.Decoder(Record), Spool(), 1
+    lines = _lines(name, data)
+    decoder, spool = msgspec.json.Decoder(Record), Spool()
+    records = []
+    line = 1
     try:
         first = next(lines, b"")
-        if isinstance(version := values.dig(msgspec.json.decode(first), "version"), int) and version > VERSION:
+        version = values.dig(msgspec.json.decode(first), "version")
+        if isinstance(version, int) and version > VERSION:
             raise RowError("a later release wrote this", "Upgrade gsmboard.")
-        about, records = msgspec.json.decode(first, type=About), []
+        about = msgspec.json.decode(first, type=About)
         for line, text in enumerate(lines, start=2):
             limits.check_rows(name, line - 1, line)
             records.append(spool.keep(_checked(decoder.decode(text))))
@@ -104,7 +108,8 @@ def _lines(name: str, data: bytes) -> Iterator[bytes]:
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
             while line := file.readline(_LONGEST_LINE):
-                limits.check_packing(name, len(data), size := size + len(line))
+                size += len(line)
+                limits.check_packing(name, len(data), size)
                 yield line
     except (OSError, EOFError, zlib.error):
         raise InputError(name, "it is damaged, or is not a submission", _SEND_AGAIN) from None
@@ -114,11 +119,14 @@ def _checked(given: Record) -> Record:
     """The record as a reader would have given it."""
     if given.response is None and not given.failed:
         raise RowError("a verdict has no response, so it cannot be graded again", "Submit the model's responses.")
+    perturbation = values.name(given.perturbation)
+    if perturbation:
+        perturbation = canonical(perturbation, perturbation != SEED) or None
     return Record(
         question=values.text(given.question, "question"),
         response=None if given.failed else values.text(given.response, "response"),
         failed=given.failed,
-        perturbation=(kind := values.name(given.perturbation)) and (canonical(kind, kind != SEED) or None),
+        perturbation=perturbation,
         seed_question=given.seed_question and values.text(given.seed_question, "seed question"),
         gold=given.gold and values.text(given.gold, "gold"),
         correct=given.correct,

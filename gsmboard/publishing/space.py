@@ -7,7 +7,7 @@ from gsmboard.errors import GsmboardError
 from gsmboard.hub.repo import Changes, Content, Listing, Repo
 from gsmboard.resources import PACKAGE
 
-# The file by which each kind of board is known. It goes up first, so that a second try knows a half-made one.
+# The file that marks each kind of board. It is uploaded first, so that a second try recognises a half-made Space.
 MARKERS = {"docker": "gsmboard/__init__.py", "static": "gsmboard.json"}
 _OF_ANY_NEW_SPACE = {"README.md", ".gitattributes"}
 _OF_A_NEW_STATIC_SPACE = {"index.html", "style.css"}
@@ -20,13 +20,14 @@ def card(kind: str, space: str, dataset: str) -> bytes:
 
 
 class Space:
-    """A Space that is missing, empty, or a board of this kind. Any other raises, before anything is changed."""
+    """A Space that is missing, empty, or a board of this kind. Any other Space is refused, before anything is changed."""
 
     def __init__(self, repo: Repo, sdk: str) -> None:
-        self.repo, self._sdk, name = repo, sdk, repo.name
-        info = self.repo.info_if_there()
+        self.repo, self._sdk = repo, sdk
+        name = repo.name
+        info = repo.info_if_there()
         self.exists, self.private = info is not None, bool(info and info.private)
-        self.files = self.repo.listing(info.sha or "main") if info else {}
+        self.files = repo.listing(info.sha or "main") if info else {}
         known = next((kind for kind, marker in MARKERS.items() if marker in self.files), None)
         if known not in (None, sdk):
             raise GsmboardError(
@@ -35,7 +36,8 @@ class Space:
             )
         if not known and not self._is_empty():
             raise GsmboardError(f"The space {name} holds another app, which this would replace. Choose another name.")
-        if (kind := getattr(info, "sdk", None)) in MARKERS and kind != sdk:
+        kind = getattr(info, "sdk", None)
+        if kind in MARKERS and kind != sdk:
             raise GsmboardError(f"The space {name} is a {kind} Space. {_INSTEAD[kind]}, or choose another name.")
 
     def _is_empty(self) -> bool:
@@ -45,7 +47,7 @@ class Space:
         return not own
 
     def address(self) -> str:
-        """Where it is served without the Hub's frame. The Hub knows best, since it shortens a long name."""
+        """The Space's address without the Hub's frame. Prefer the Hub's answer, since it shortens long names."""
         if host := getattr(self.repo.info(), "host", None):
             return str(host)
         subdomain = re.sub("[^a-z0-9]+", "-", self.repo.name.lower())
@@ -57,8 +59,8 @@ class Space:
     def upload(self, files: Mapping[str, Content], last: str, is_ours: Callable[[str], bool]) -> bool:
         """Replace the files that `is_ours`, and say whether any differed.
 
-        Where that takes several commits, the old files work until the new ones are all there: nothing refers to an
-        added file yet, the changed ones follow, with `last` at their end, and only then do the stale ones go.
+        This may take several commits, and the order keeps the Space working meanwhile. New files come first, since
+        nothing refers to them yet. Changed files follow, ending with `last`. Only then are stale files deleted.
         """
 
         def changes(_head: str, there: Listing) -> Changes:
@@ -71,5 +73,5 @@ class Space:
     def lines(self, has_changed: bool) -> list[str]:
         """What to say after a deploy."""
         lines = [f"Space{'' if has_changed else ' (already up to date)'}: {self.repo.url}"]
-        # A private Space does not answer a browser there.
+        # A private Space does not answer a browser at its direct address.
         return lines if self.private else [*lines, f"Its direct address: {self.address()}"]

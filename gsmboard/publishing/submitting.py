@@ -26,7 +26,7 @@ from gsmboard.pipeline.stages import Pipeline
 from gsmboard.pipeline.workers import cores, workers_for
 from gsmboard.publishing import sent
 from gsmboard.publishing.consent import Consent, not_named
-from gsmboard.publishing.mirror import Mirror
+from gsmboard.publishing.mirror import Mirror, record_path
 from gsmboard.publishing.plan import Say
 from gsmboard.publishing.public import PublicRun, public_run
 from gsmboard.publishing.trusted import SUBMISSIONS
@@ -41,7 +41,7 @@ _LONGEST_DESCRIPTION = 60_000
 @dataclass(frozen=True)
 class _Submission:
     own_report: Report  # For the sender. Its notes name files, and may quote rows that stay behind.
-    report: Report
+    report: Report  # For the pull request.
     content: bytes
 
     @property
@@ -62,8 +62,10 @@ def submit(
     check_name(dataset)
     if not dry_run:
         check_token()
-    repo, named = Repo(dataset, "dataset", COMMAND), [options.benchmark] if options.benchmark else []
-    options = replace(options, benchmark=None) if options.benchmark == NO_BENCHMARK else options
+    repo = Repo(dataset, "dataset", COMMAND)
+    named = [options.benchmark] if options.benchmark else []
+    if options.benchmark == NO_BENCHMARK:  # This consents to sending the file's own questions, and names no benchmark.
+        options = replace(options, benchmark=None)
     with tempfile.TemporaryDirectory() as folder:
         catalog = open_catalog(folder)
         there, visibility = _fetch_benchmarks(Mirror(repo, catalog), say, dry_run)
@@ -79,12 +81,14 @@ def submit(
             if not on_the_board.covers(report.benchmark):
                 report.warnings.append(f"The dataset lacks the benchmark {report.benchmark}. Its owner needs it.")
         found = [_submission(each, catalog) for each in prepared]
-    if not (new := _new(found, there, say)):
+    new = _new(found, there, say)
+    if not new:
         return
     if len(new) > FILES_A_COMMIT:
         raise GsmboardError(f"These are {len(new)} runs, and a pull request holds {FILES_A_COMMIT}. Submit fewer.")
     say("\n\n".join(each.own_report.text() for each in new) + "\n")
-    reports, files = [each.report for each in new], {each.path: each.content for each in new}
+    reports = [each.report for each in new]
+    files = {each.path: each.content for each in new}
     if dry_run:
         say(f"Would open a pull request on {dataset} ({visibility}), with the graded questions and responses in:")
         say("\n".join(f"  {path} ({counted(len(content), 'byte')})" for path, content in files.items()))
@@ -99,7 +103,8 @@ def _fetch_benchmarks(mirror: Mirror, say: Say, dry_run: bool) -> tuple[Listing,
     """The dataset's files, and who can see them."""
     try:
         info = mirror.repo.info()
-        mirror.copy(there := mirror.files(info.sha or "main"), ["benchmarks"])
+        there = mirror.files(info.sha or "main")
+        mirror.copy(there, ["benchmarks"])
     except HubError as error:
         if not dry_run:
             raise
@@ -111,14 +116,15 @@ def _fetch_benchmarks(mirror: Mirror, say: Say, dry_run: bool) -> tuple[Listing,
 def _lend_benchmarks(own: Catalog, catalog: Catalog) -> None:
     catalog.store.benchmarks.mkdir(exist_ok=True)
     here = catalog.benchmarks.available()
-    for info in (info for name, info in own.benchmarks.available().items() if name not in here):
-        shutil.copyfile(info.path, catalog.store.benchmarks / info.path.name)
+    for name, info in own.benchmarks.available().items():
+        if name not in here:
+            shutil.copyfile(info.path, catalog.store.benchmarks / info.path.name)
 
 
 def _new(found: Sequence[_Submission], there: Listing, say: Say) -> list[_Submission]:
     new = []
     for each in found:
-        if f"records/{each.report.run_id}.json" in there or each.path in there:
+        if record_path(each.report.run_id) in there or each.path in there:
             say(f"Already in the dataset: {each.report.model} ({each.report.run_id})")
         else:
             new.append(each)
@@ -144,6 +150,7 @@ def _submission(prepared: Prepared, catalog: Catalog) -> _Submission:
         benchmark_hash=record.benchmark_hash,
         doubts=reading_doubts(record.doubts),
     )
+    # The owner's board will hash the public copy, so the file is read back here to learn that id.
     _, as_read = sent.unpacked(report.files[0]["name"], sent.packed(about, public.records))
     about.run_id, about.id_as_sent = record.run_id, sent.id_of(as_read)
     if record.model != report.model:
@@ -154,7 +161,7 @@ def _submission(prepared: Prepared, catalog: Catalog) -> _Submission:
 
 
 def _public_report(report: Report, public: PublicRun) -> Report:
-    """Its counts and figures. All of its text is from the public copy."""
+    """The report's counts and figures, with text from the public copy alone."""
     doubts = list(public.record.doubts.values())
     return replace(
         report,
@@ -168,7 +175,7 @@ def _public_report(report: Report, public: PublicRun) -> Report:
 
 
 def _title(reports: Sequence[Report]) -> str:
-    """The ids make it the same for the same runs. The Hub would read a name's other signs as links or mentions."""
+    """The same runs give the same title. Signs that the Hub would read as links or mentions are dropped."""
     name = re.sub(r"[^\w ./+-]+", " ", reports[0].model)[:80].strip()
     if len(reports) == 1:
         return f"Submit {name}, run {reports[0].run_id}"

@@ -8,7 +8,7 @@ from gsmboard.errors import GsmboardError
 
 
 def own_lasting_token() -> str | None:
-    """The user's login token. One from a browser login is renewed from files that a Space does not have."""
+    """The user's login token. A browser login's token is refused, since a Space could not renew it."""
     token = get_token()
     if token and (token.startswith("hf_oauth") or _is_stored_as_expiring(token)):
         raise GsmboardError(

@@ -26,7 +26,7 @@ _COPY_VERSION = 1  # Raise it when `public_run` changes, so that the kept copies
 
 
 class PublicCatalog(Catalog):
-    """Each run of `own` as its public copy, which is kept in the cache. Text is there only as far as `consent` goes."""
+    """Each run of `own` as its public copy, which is kept in the cache. Only what `consent` covers has text."""
 
     def __init__(self, own: Catalog, consent: Consent) -> None:
         super().__init__(own.store.cache / "public")
@@ -78,15 +78,8 @@ class PublicCatalog(Catalog):
         annotated = tuple(annotations.read_annotation(path, disk.stamp(path)) for path in paths)
         watched = (str(store.scores_path(record)),)
         stamps = tuple(map(disk.stamp, watched))
-        return Run(
-            record,
-            store,
-            run.preview,
-            shipped=False,
-            watched=watched,
-            stamps=stamps,
-            annotations=annotated,
-            has_text=has_text,
+        return replace(
+            run, record=record, store=store, watched=watched, stamps=stamps, annotations=annotated, has_text=has_text
         )
 
 
@@ -107,7 +100,7 @@ def _kept_copy(run: Run, benchmark: Benchmark | None, has_text: bool, folder: Pa
             disk.write_bytes(store.annotations / each.path.name, public.annotation(disk.read_bytes(each.path)))
         files = public.to_store()
         disk.write_bytes(store.evidence_path(run.id), files.evidence)
-        disk.write_bytes(store.scores_path(run.record), files.scores)  # Last, since it shows that the copy is whole.
+        disk.write_bytes(store.scores_path(run.record), files.scores)  # The scores come last: they mark a whole copy.
         for outdated in set(folder.glob(f"{kind}_*")) - {store.root}:
             shutil.rmtree(outdated, ignore_errors=True)
     return store

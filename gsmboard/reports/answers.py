@@ -54,10 +54,6 @@ def _at_most(rows: pd.DataFrame, metric: str) -> pd.Series:
     return rows[f"{metric}_max"].fillna(rows[metric])
 
 
-def _pdr_at_least(rows: pd.DataFrame) -> pd.Series:
-    return rows["pdr_min"].fillna(rows["pdr"])
-
-
 def leader(rows: pd.DataFrame) -> str | None:
     full = rows[(rows["block"] == "full") & rows["doubts"].isna()]
     metric = "asp" if full["asp"].notna().any() else "accuracy"
@@ -96,7 +92,7 @@ def costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str | None:
     parts = parts.dropna(subset="pdr")
     if parts.empty:
         return None
-    least = _pdr_at_least(parts).groupby(parts[by], sort=False).median()
+    least = parts["pdr_min"].fillna(parts["pdr"]).groupby(parts[by], sort=False).median()
     most = _at_most(parts, "pdr").groupby(parts[by], sort=False).median()
     worst = str(least.idxmax())
     own = parts[parts[by] == worst]

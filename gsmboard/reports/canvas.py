@@ -13,6 +13,8 @@ from gsmboard import wording
 from gsmboard.board import Board
 from gsmboard.reports import html, html_tables, layout, tables
 from gsmboard.reports.address import Address
+from gsmboard.reports.leads import Leads
+from gsmboard.scope import Scope
 from gsmboard.store.runs import PUBLISHED
 
 # Takes a mark's `customdata`, and gives the address that a click on it opens.
@@ -58,6 +60,9 @@ class Canvas(ABC):
 
     @abstractmethod
     def downloads(self, rows: pd.DataFrame, render: Callable[[pd.DataFrame, str], str], key: str) -> None: ...
+
+    def leads(self, scope: Scope) -> Leads:
+        return Leads(self.address, self.board, scope)
 
     def caption(self, text: str) -> None:
         self.markup(Markup('<p class="note">{}</p>').format(text))

@@ -11,7 +11,7 @@ from gsmboard.benchmarks.items import AFTER_PASSAGE
 from gsmboard.grading.languages.known import ENGLISH, language_of
 from gsmboard.reports import html, marking, tables
 from gsmboard.reports.address import Address
-from gsmboard.reports.html_tables import Page
+from gsmboard.reports.html_tables import page_at
 from gsmboard.scoring.arithmetic_slips import first_slip
 from gsmboard.scoring.steps import layouts, step_spans
 from gsmboard.wording import Row
@@ -156,14 +156,8 @@ def beside_list(
     ids = rows["item"].tolist()
     place = ids.index(current) if current in ids else 0
     start = place - place % _ITEMS_A_PAGE
-    end = min(start + _ITEMS_A_PAGE, len(ids))
     address = address.changed(**dict.fromkeys(name for name in address.parameters if name.startswith("sample_")))
-    page = Page(
-        rows.iloc[start:end],
-        f"{start + 1:,} to {end:,} of {len(ids):,}" if end - start < len(ids) else None,
-        address.changed(item=ids[start - _ITEMS_A_PAGE]) if start else None,
-        address.changed(item=ids[end]) if end < len(ids) else None,
-    )
+    page = page_at(rows, start, _ITEMS_A_PAGE, lambda row: address.changed(item=ids[row]))
     listed = {"rows": tables.records(page.rows), "page": page, "summary": summary, "opening": _opening}
     return html.render("items.html", **listed, opened=opened, current=current, address=address)
 

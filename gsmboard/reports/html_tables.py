@@ -68,24 +68,14 @@ class Sorting(NamedTuple):
 
 class Page(NamedTuple):
     rows: pd.DataFrame
-    text: str | None  # None where all rows fit.
-    previous: Address | None
-    next: Address | None
+    text: str | None = None  # None where all rows fit.
+    previous: Address | None = None
+    next: Address | None = None
 
 
-def paged(rows: pd.DataFrame, sorting: Sorting, size: int = _ROWS_A_PAGE) -> Page:
-    if sorting.address.is_static:
-        return Page(rows, None, None, None)
-    name = sorting.parameter("from")
-    given = sorting.address.get(name)
-    start = 0
-    if given.isdecimal() and len(given) < 9 and 0 < int(given) <= len(rows):
-        start = int(given) - 1
+def page_at(rows: pd.DataFrame, start: int, size: int, starting_at: Callable[[int], Address]) -> Page:
+    """`starting_at` gives the address of the page that starts at a row."""
     end = min(start + size, len(rows))
-
-    def starting_at(row: int) -> Address:
-        return sorting.address.changed(**{name: str(row + 1) if row > 0 else None})
-
     return Page(
         rows.iloc[start:end],
         text=f"{start + 1:,} to {end:,} of {len(rows):,}" if end - start < len(rows) else None,
@@ -94,11 +84,26 @@ def paged(rows: pd.DataFrame, sorting: Sorting, size: int = _ROWS_A_PAGE) -> Pag
     )
 
 
+def paged(rows: pd.DataFrame, sorting: Sorting) -> Page:
+    if sorting.address.is_static:
+        return Page(rows)
+    name = sorting.parameter("from")
+    given = sorting.address.get(name)
+    start = 0
+    if given.isdecimal() and len(given) < 9 and 0 < int(given) <= len(rows):
+        start = int(given) - 1
+
+    def starting_at(row: int) -> Address:
+        return sorting.address.changed(**{name: str(row + 1) if row > 0 else None})
+
+    return page_at(rows, start, _ROWS_A_PAGE, starting_at)
+
+
 def table(
     rows: pd.DataFrame, shown: Sequence[str], caption: str, sorting: Sorting | None = None, lead: Lead | None = None
 ) -> Markup:
     """The first column names the row, and links to where `lead` says."""
-    page = paged(sorting.applied(rows), sorting) if sorting else Page(rows, None, None, None)
+    page = paged(sorting.applied(rows), sorting) if sorting else Page(rows)
     records = tables.records(page.rows)
     same = [
         name for name in shown[1:] if name in layout.LABELS and len(rows) > 1 and rows[name].nunique(dropna=False) == 1

@@ -58,11 +58,11 @@ def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
 def scatter(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
     show.caption("The further below the diagonal, the more a model loses. Lines are 95% intervals.")
     chart = overview.accuracy_scatter(rows, show.board.leaderboard.human_on_seeds(scope))
-    show.chart(chart, "scatter", "Seed accuracy against variant accuracy", _leads(show, scope).report)
+    show.chart(chart, "scatter", "Seed accuracy against variant accuracy", show.leads(scope).report)
 
 
 def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str, by: str) -> None:
-    board, leads = show.board, _leads(show, scope)
+    board, leads = show.board, show.leads(scope)
     rows = board.breakdowns.parts(scope, by)
     known = rows.dropna(subset=metric)
     picked = known[known["run_id"].isin(chosen["run_id"])]
@@ -163,7 +163,7 @@ def _bars(
 
 
 def pairs(show: Canvas, scope: Scope, chosen: pd.DataFrame, part: str, unit: str) -> None:
-    rows, leads = chosen, _leads(show, scope)
+    rows, leads = chosen, show.leads(scope)
     if part != "all":
         parts = show.board.leaderboard.named(scope, by="perturbation")
         rows = parts[(parts["perturbation"] == part) & parts["run_id"].isin(chosen["run_id"])]
@@ -191,7 +191,7 @@ def pairs(show: Canvas, scope: Scope, chosen: pd.DataFrame, part: str, unit: str
 
 def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, view: str) -> None:
     """`everything` is `Prompts.accuracies`, of which one subject is charted."""
-    leads = _leads(show, scope)
+    leads = show.leads(scope)
     accuracies = everything[everything["subject"] == subject]
     differences = show.board.prompts.against_cot(accuracies, scope)
     published = (accuracies["source"] == PUBLISHED).all()
@@ -226,7 +226,3 @@ def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, 
 def about(show: Canvas) -> None:
     notes = show.published_notes("models")
     show.markup(html.render("about.html", published_notes=notes, is_static=show.address.is_static))
-
-
-def _leads(show: Canvas, scope: Scope) -> Leads:
-    return Leads(show.address, show.board, scope)

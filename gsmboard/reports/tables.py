@@ -15,8 +15,6 @@ from gsmboard.errors import GsmboardError
 from gsmboard.reports import layout, typesetting
 from gsmboard.wording import Row
 
-FORMATS = ("text", "json", "csv", "markdown", "latex")
-
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 

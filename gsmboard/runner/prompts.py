@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,14 +70,18 @@ def _built_in(name: str, answers_in_words: bool, answer_type: str) -> Prompt:
     examples = list(NUMERIC[name])
     if answers_in_words:
         examples.append(IN_WORDS[name])
-    # The instruction is in a user's message because some models refuse a system message.
-    opening = f"{_INSTRUCTIONS[name].format(answer=answer)} {MAY_ABSTAIN}\n\n{examples[0].question}"
-    examples[0] = WorkedExample(opening, examples[0].reply)
+    return few_shot(name, f"{_INSTRUCTIONS[name].format(answer=answer)} {MAY_ABSTAIN}", examples, PLACEHOLDER)
+
+
+def few_shot(name: str, instruction: str, examples: Sequence[WorkedExample], template: str) -> Prompt:
+    """A prompt whose examples are earlier turns of the chat, each asked by the template."""
     turns = []
     for example in examples:
-        turns.append({"role": "user", "content": example.question})
+        turns.append({"role": "user", "content": template.replace(PLACEHOLDER, example.question)})
         turns.append({"role": "assistant", "content": example.reply})
-    return Prompt(name, PLACEHOLDER, tuple(turns), len(examples))
+    # The instruction is in a user's message because some models refuse a system message.
+    turns[0]["content"] = f"{instruction}\n\n{turns[0]['content']}"
+    return Prompt(name, template, tuple(turns), len(examples))
 
 
 def _from_file(path: Path) -> Prompt:

@@ -89,8 +89,8 @@ class Preview:
 class Previews:
     """A preview never changes, so a tab publishes just what it shows. If there are too many, the oldest is dropped."""
 
-    def __init__(self, board: Board, most: int = MOST_PREVIEWS, lifetime: float = LIFETIME_SECONDS) -> None:
-        self._board, self._most, self._lifetime = board, most, lifetime
+    def __init__(self, board: Board) -> None:
+        self._board = board
         self._root = tempfile.TemporaryDirectory(prefix="gsmboard-previews-", ignore_cleanup_errors=True)
         self._held: dict[str, Preview] = {}
         self._lock = threading.RLock()
@@ -119,13 +119,13 @@ class Previews:
         elif not reports:
             problem = str(outcome)
         names = [upload.name for upload in uploads]
-        expires = time.monotonic() + self._lifetime
+        expires = time.monotonic() + LIFETIME_SECONDS
         preview = Preview(visitor, folder, names, request, reports, problem, question, fields, expires)
         with self._lock:
             self._held[preview.id] = preview
             for old in self._of(visitor)[:-MOST_FOR_ONE_VISITOR]:
                 self.drop(old.id)
-            while len(self._held) > self._most:
+            while len(self._held) > MOST_PREVIEWS:
                 self.drop(next(iter(self._held)))
         return preview
 

@@ -1,4 +1,4 @@
-"""Where a figure leads, and opening one item of a list."""
+"""Opening one item of a list."""
 
 from collections.abc import Mapping
 
@@ -6,17 +6,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from gsmboard.reports import cards, tables
-from gsmboard.reports.leads import Leads
 from gsmboard.scope import Scope
-from gsmboard.ui import controls, session, url
+from gsmboard.ui import session, url
 from gsmboard.ui.canvas import show
 from gsmboard.wording import Row
 
 PRIVATE = "This board keeps the questions and responses of this run private, and shows only its figures."
-
-
-def leads() -> Leads:
-    return Leads(url.here(), session.board(), controls.visitor_scope())
 
 
 def opened(rows: pd.DataFrame, known: pd.DataFrame) -> Row:

@@ -112,10 +112,11 @@ def test_submissions_an_hour_are_limited_for_each_stranger(publish, monkeypatch)
     publish(ADA, "one more")
 
 
-def test_previews_are_few_expire_and_move_only_with_their_ticket(service, tmp_path):
+def test_previews_are_few_expire_and_move_only_with_their_ticket(service, tmp_path, monkeypatch):
     upload = Upload("m.jsonl", write_run(tmp_path / "m.jsonl", right=mostly(0.5)).read_bytes())
     prepared = service.prepare([upload], Options(), None, "visitor")
-    previews = Previews(service.board, most=2)
+    monkeypatch.setattr("gsmboard.server.previews.MOST_PREVIEWS", 2)
+    previews = Previews(service.board)
     first, second, _ = (previews.put(visitor, [upload], Request(), prepared) for visitor in "abc")
     assert [previews.latest(visitor) is not None for visitor in "abc"] == [False, True, True]
     assert (first.folder.exists(), second.uploads(), previews.get("c", second.id)) == (False, [upload], None)
@@ -125,7 +126,8 @@ def test_previews_are_few_expire_and_move_only_with_their_ticket(service, tmp_pa
     for ticket, visitor in (("", "x"), (second.ticket, "y"), (second.ticket, "z")):
         previews.take_over(ticket, visitor)
     assert [previews.latest(visitor) is not None for visitor in "bxyz"] == [False, False, True, False]
-    brief = Previews(service.board, lifetime=-1)
+    monkeypatch.setattr("gsmboard.server.previews.LIFETIME_SECONDS", -1)
+    brief = Previews(service.board)
     brief.put("a", [upload], Request(), prepared)
     assert brief.latest("a") is None
     assert service.catalog.runs() == []

@@ -39,7 +39,7 @@ def perturbation_bars(
             "color": colours.of_parts(rows).get(part, colours.GREY),
             "pattern": {"shape": ["/" if block == "partial" else "" for block in rows["block"]]},
         },
-        error_x=style.error_bars(lengths, rows[f"{metric}_low"], rows[f"{metric}_high"]),
+        error_x=style.error_bars(rows, metric, lengths),
         customdata=[[run_id, part] for run_id in rows["run_id"]],
         hovertext=hover(rows, metric, "pairs"),
         hoverinfo="text",
@@ -50,7 +50,7 @@ def perturbation_bars(
         [bar],
         style.rows_height(runs["name"]) + 40,
         margin={"l": 0, "r": 52, "t": 0, "b": 0},
-        xaxis={"tickformat": ".0%", "range": scale, "fixedrange": True, "tickangle": 0, "nticks": 4, "zeroline": True},
+        xaxis={"tickformat": ".0%", "range": scale, "tickangle": 0, "nticks": 4, "zeroline": True},
         yaxis=style.row_axis(runs["run_id"], runs["name"]),
         annotations=[
             {"x": 1, "xref": "paper", "xanchor": "left", "y": at, "showarrow": False, "text": text}
@@ -115,7 +115,7 @@ def heat_map(rows: pd.DataFrame, by: str, metric: str) -> go.Figure:
     figure = style.figure(
         [heat],
         style.rows_height(runs["name"]) + 110,
-        xaxis=columns | {"automargin": True, "fixedrange": True},
+        xaxis=columns | {"automargin": True},
         yaxis=style.row_axis(runs["run_id"], runs["name"]) | {"showgrid": False},
     )
     style.mark_partial_block(figure, runs["block"])
@@ -125,7 +125,7 @@ def heat_map(rows: pd.DataFrame, by: str, metric: str) -> go.Figure:
 def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], series: str = "name") -> go.Figure:
     """A bar for each value of `by` and of `series`, which has the order and the colour of its place in `names`."""
     parts = list(dict.fromkeys(rows[by]))
-    low, high = ("low", "high") if value == "delta" else (f"{value}_low", f"{value}_high")
+    has_intervals = ("low" if value == "delta" else f"{value}_low") in rows
     in_hover = [value, "items"] if "items" in rows else [value]
     traces = []
     for name, colour in zip(dict.fromkeys(names), cycle(colours.SERIES), strict=False):
@@ -144,7 +144,7 @@ def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], 
             constraintext="none",
             orientation="h",
             marker={"color": colour},
-            error_x=style.error_bars(lengths, group[low], group[high]) if low in rows else None,
+            error_x=style.error_bars(group, value, lengths) if has_intervals else None,
             customdata=group[["run_id", by]],
             hovertext=hover(group, *in_hover),
             hoverinfo="text",
@@ -156,7 +156,7 @@ def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], 
         traces,
         max(len(parts) * (11 * len(traces) + 14), style.rows_height(map(wording.title, parts))) + legend + 70,
         showlegend=True,
-        xaxis=scale | {"fixedrange": True, "showgrid": True},
+        xaxis=scale | {"showgrid": True},
         yaxis=style.row_axis(parts, map(wording.title, parts)),
     )
 
@@ -164,21 +164,22 @@ def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], 
 def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
     """Two runs' difference under each perturbation. A bar is faint where it may be chance."""
     rows = rows.assign(name=rows["perturbation"].map(wording.title))
+    lengths = style.assured(rows, "delta")
     bar = go.Bar(
         y=rows["perturbation"],
-        x=style.assured(rows, "delta"),
+        x=lengths,
         orientation="h",
         marker={
             "color": list(rows["perturbation"].map(colours.of_parts(rows))),
             "opacity": [1 if chance == wording.BEYOND_CHANCE else 0.35 for chance in rows["chance"]],
         },
-        error_x=style.error_bars(style.assured(rows, "delta"), rows["low"], rows["high"]),
+        error_x=style.error_bars(rows, "delta", lengths),
         customdata=rows[["perturbation"]],
         hovertext=hover(rows, "delta", "p_value"),
         hoverinfo="text",
     )
     axis_title = f"{'Below' if metric == 'pdr' else 'Above'} 0: the first is better"
-    x_axis = {"title": axis_title, "tickformat": "+.0%", "showgrid": True, "fixedrange": True}
+    x_axis = {"title": axis_title, "tickformat": "+.0%", "showgrid": True}
     y_axis = style.row_axis(rows["perturbation"], rows["name"])
     return style.figure(
         [bar], max(30 * len(rows), style.rows_height(rows["name"]), 70) + 70, xaxis=x_axis, yaxis=y_axis

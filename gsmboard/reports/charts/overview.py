@@ -35,7 +35,7 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
     for (block, kind), group in rows.groupby(["block", "kind"]):
         x, y = group["seed_accuracy"], group["variant_accuracy"]
         crosses = {
-            f"error_{axis}": style.error_bars(group[name], group[f"{name}_low"], group[f"{name}_high"])
+            f"error_{axis}": style.error_bars(group, name)
             for axis, name in (("x", "seed_accuracy"), ("y", "variant_accuracy"))
             if with_crosses
         }
@@ -60,7 +60,7 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
             )
         )
     traces.append(_sparse_labels(rows))
-    axis = {"tickformat": ".0%", "range": [0, 1.02], "fixedrange": True}
+    axis = {"tickformat": ".0%", "range": [0, 1.02]}
     figure = style.figure(
         traces,
         520,
@@ -136,7 +136,7 @@ def pair_stacks(rows: pd.DataFrame, as_shares: bool) -> go.Figure:
         style.rows_height(rows["name"]) + 110,
         barmode="stack",
         uniformtext={"minsize": 10, "mode": "hide"},
-        xaxis={"tickformat": ".0%" if as_shares else ",", "fixedrange": True},
+        xaxis={"tickformat": ".0%" if as_shares else ","},
         yaxis=style.row_axis(rows["run_id"], rows["name"]),
     )
     style.mark_partial_block(figure, rows["block"])

@@ -9,7 +9,6 @@ from gsmboard.reports.charts.overview import hover
 from gsmboard.scope import DECODINGS, PASS_AT_K
 
 _RULE_COLOURS = dict(zip(DECODINGS, colours.SERIES, strict=False)) | {PASS_AT_K: colours.GREY}
-_RATE_AXIS = {"tickformat": ".0%", "rangemode": "tozero", "fixedrange": True}
 
 
 def curves(rows: pd.DataFrame, metric: str) -> go.Figure:
@@ -22,16 +21,15 @@ def curves(rows: pd.DataFrame, metric: str) -> go.Figure:
             name=line["name"].iloc[0],
             mode="lines+markers",
             line={"color": _RULE_COLOURS[str(rule)], "dash": "dash" if rule == PASS_AT_K else "solid"},
-            error_y=style.error_bars(line[metric], line[f"{metric}_low"], line[f"{metric}_high"]) | {"thickness": 0.8},
+            error_y=style.error_bars(line, metric) | {"thickness": 0.8},
             customdata=line[["decoding", "samples"]],
             hovertext=hover(line, "samples", metric),
             hoverinfo="text",
         )
         for rule, line in rows.groupby("decoding", sort=False)
     ]
-    x_axis = {"title": "Samples", "type": "log", "tickvals": sorted(set(rows["samples"])), "fixedrange": True}
-    y_axis = _RATE_AXIS | {"title": wording.column(metric).header, "autorangeoptions": {"clipmin": style.LOWEST_PDR}}
-    return style.figure(traces, 380, xaxis=x_axis, yaxis=y_axis)
+    x_axis = {"title": "Samples", "type": "log", "tickvals": sorted(set(rows["samples"]))}
+    return style.figure(traces, 380, xaxis=x_axis, yaxis=style.metric_axis(metric))
 
 
 def errors(groups: dict[str, pd.DataFrame]) -> go.Figure:
@@ -43,7 +41,7 @@ def errors(groups: dict[str, pd.DataFrame]) -> go.Figure:
             name=name,
             mode="markers",
             marker={"color": colour, "size": 10, "symbol": symbol},
-            error_y=style.error_bars(rows["trace_error"], rows["trace_error_low"], rows["trace_error_high"]),
+            error_y=style.error_bars(rows, "trace_error"),
             hovertext=hover(rows, "final_answer_error", "trace_error"),
             hoverinfo="text",
         )
@@ -52,9 +50,8 @@ def errors(groups: dict[str, pd.DataFrame]) -> go.Figure:
         )
         if not rows.empty
     ]
-    titles = {"xaxis": "Final-answer error", "yaxis": "Trace error"}
     return style.figure(
-        traces, 420, showlegend=True, **{axis: _RATE_AXIS | {"title": text} for axis, text in titles.items()}
+        traces, 420, style.rate_axis("Final-answer error"), style.rate_axis("Trace error"), showlegend=True
     )
 
 
@@ -71,5 +68,5 @@ def selective(rows: pd.DataFrame) -> go.Figure:
         )
         for (model, line), colour in zip(rows.groupby("reward_model"), colours.SERIES, strict=False)
     ]
-    x_axis = _RATE_AXIS | {"title": "Questions skipped, lowest score first"}
-    return style.figure(traces, 360, showlegend=True, xaxis=x_axis, yaxis=_RATE_AXIS | {"title": "Error on the rest"})
+    x_axis = style.rate_axis("Questions skipped, lowest score first")
+    return style.figure(traces, 360, showlegend=True, xaxis=x_axis, yaxis=style.rate_axis("Error on the rest"))

@@ -47,6 +47,6 @@ def boxes(rows: pd.DataFrame) -> go.Figure:
         [box, *marks],
         max(style.rows_height(runs["name"]), 44 * len(runs)) + 130,
         showlegend=True,
-        xaxis={"title": "Accuracy", "tickformat": ".0%", "range": [-0.02, 1.02], "fixedrange": True, "showgrid": True},
+        xaxis={"title": "Accuracy", "tickformat": ".0%", "range": [-0.02, 1.02], "showgrid": True},
         yaxis=style.row_axis(runs["run_id"], runs["name"]),
     )

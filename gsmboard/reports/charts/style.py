@@ -8,10 +8,12 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from gsmboard import wording
 from gsmboard.reports.charts.colours import GREY
 
-LOWEST_PDR = -1.0  # With few solved seeds, PDR's interval reaches far lower, and would flatten the rest of a chart.
+_LOWEST_PDR = -1.0  # With few solved seeds, PDR's interval reaches far lower, and would flatten the rest of a chart.
 _LABEL_CHARACTERS, _LINE_PIXELS = 24, 15
+_NO_ZOOM = {"fixedrange": True}
 
 
 def plain(text: str) -> str:
@@ -41,8 +43,20 @@ def assured(rows: pd.DataFrame, name: str) -> pd.Series:
     return least.clip(lower=0).clip(upper=most)
 
 
-def error_bars(value: pd.Series, low: pd.Series, high: pd.Series) -> dict[str, Any]:
-    return {"array": high - value, "arrayminus": value - low, "color": "#777777", "thickness": 1.3, "width": 0}
+def error_bars(rows: pd.DataFrame, name: str, drawn_at: pd.Series | None = None) -> dict[str, Any]:
+    """A figure's intervals. Plotly measures them from where each mark is drawn, which by default is the figure."""
+    value = rows[name] if drawn_at is None else drawn_at
+    prefix = "" if name == "delta" else f"{name}_"
+    above, below = rows[f"{prefix}high"] - value, value - rows[f"{prefix}low"]
+    return {"array": above, "arrayminus": below, "color": "#777777", "thickness": 1.3, "width": 0}
+
+
+def rate_axis(title: str) -> dict[str, Any]:
+    return {"title": title, "tickformat": ".0%", "rangemode": "tozero"}
+
+
+def metric_axis(metric: str) -> dict[str, Any]:
+    return rate_axis(wording.column(metric).header) | {"autorangeoptions": {"clipmin": _LOWEST_PDR}}
 
 
 def row_axis(keys: Iterable[str], labels: Iterable[str]) -> dict[str, Any]:
@@ -50,7 +64,7 @@ def row_axis(keys: Iterable[str], labels: Iterable[str]) -> dict[str, Any]:
     keys = list(keys)
     ticks = {"tickmode": "array", "tickvals": keys, "ticktext": [wrapped(label) for label in labels]}
     order = {"categoryorder": "array", "categoryarray": keys, "range": [len(keys) - 0.5, -0.5]}
-    return {"type": "category", "automargin": True, "fixedrange": True, **ticks, **order}
+    return {"type": "category", "automargin": True, **ticks, **order}
 
 
 def mark_partial_block(figure: go.Figure, blocks: pd.Series) -> None:
@@ -60,7 +74,9 @@ def mark_partial_block(figure: go.Figure, blocks: pd.Series) -> None:
         figure.add_hline(y=full - 0.5, line={"color": GREY, "width": 1, "dash": "dot"})
 
 
-def figure(traces: list[Any], height: int, **layout: Any) -> go.Figure:
+def figure(traces: list[Any], height: int, xaxis: dict[str, Any], yaxis: dict[str, Any], **layout: Any) -> go.Figure:
     legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "traceorder": "normal"}
     base = {"height": height, "margin": {"l": 4, "r": 8, "t": 8, "b": 0}, "legend": legend, "dragmode": False}
-    return go.Figure(traces, base | {"clickmode": "event"} | layout)
+    return go.Figure(
+        traces, base | {"clickmode": "event", "xaxis": xaxis | _NO_ZOOM, "yaxis": yaxis | _NO_ZOOM} | layout
+    )

@@ -11,7 +11,6 @@ from gsmboard.reports.charts import colours, style
 from gsmboard.reports.charts.overview import hover
 
 _NO_FAMILY = "no family"
-_CLIPPED = {"autorangeoptions": {"clipmin": style.LOWEST_PDR}}
 
 
 def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
@@ -36,20 +35,18 @@ def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
                 mode="markers" if family == _NO_FAMILY else "lines+markers",
                 line={"color": colour, "dash": "dot" if partial else "solid"},
                 marker={"color": colour, "size": 9, "symbol": f"{symbol}-open" if partial else symbol},
-                error_y=style.error_bars(line[metric], line[f"{metric}_low"], line[f"{metric}_high"]),
+                error_y=style.error_bars(line, metric),
                 customdata=line[["run_id"]],
                 hovertext=hover(line, metric, x, "pairs"),
                 hoverinfo="text",
             )
         )
         listed.add(name)
-    x_axis: dict[str, object] = {"title": wording.column(x).header, "fixedrange": True}
+    x_axis: dict[str, object] = {"title": wording.column(x).header}
     if x == "parameters":
         sizes = [step * 10.0**power for power in range(3, 14) for step in (1, 2, 5)]
         x_axis |= {"type": "log", "tickvals": sizes, "ticktext": [wording.size(size) for size in sizes]}
-    y_axis = {"title": wording.column(metric).header, "tickformat": ".0%", "rangemode": "tozero", "fixedrange": True}
-    y_axis |= _CLIPPED
-    return style.figure(traces, 480, xaxis=x_axis, yaxis=y_axis, showlegend=True)
+    return style.figure(traces, 480, xaxis=x_axis, yaxis=style.metric_axis(metric), showlegend=True)
 
 
 def against(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
@@ -83,13 +80,11 @@ def from_base(rows: pd.DataFrame, metric: str) -> go.Figure:
             name="Tuned model",
             mode="markers",
             marker={"color": colours.GREEN, "size": 10, "symbol": "square"},
-            error_x=style.error_bars(rows[metric], rows[f"{metric}_low"], rows[f"{metric}_high"]),
+            error_x=style.error_bars(rows, metric),
             customdata=rows[["run_id"]],
             hovertext=hover(rows, metric, "pairs"),
             hoverinfo="text",
         ),
     ]
-    x_axis = {"title": wording.column(metric).header, "tickformat": ".0%", "rangemode": "tozero", "fixedrange": True}
-    x_axis |= _CLIPPED
     y_axis = style.row_axis(rows["run_id"], rows["name"])
-    return style.figure(traces, style.rows_height(rows["name"]) + 110, xaxis=x_axis, yaxis=y_axis)
+    return style.figure(traces, style.rows_height(rows["name"]) + 110, xaxis=style.metric_axis(metric), yaxis=y_axis)

@@ -19,10 +19,8 @@ class FileAddress(Address):
     @property
     def file(self) -> str:
         lacks_items = self.page == "questions" and self.get("run") and self.get("run") not in self.with_items
-        if self.page == "compare" or lacks_items:
+        if self.page in ("report", "compare") or lacks_items:
             return f"report.run-{_in_a_name(self.get('run') or self.get('first'))}.html"
-        if self.page == "report":
-            return f"report.run-{_in_a_name(self.get('run'))}.html"
         if self.page in ("questions", "about", "submit"):
             return f"{self.page}.html"
         view = [f"{name}-{_in_a_name(self.get(name))}" for name in sorted(self.parameters) if not _is_order(name)]

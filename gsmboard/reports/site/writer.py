@@ -74,7 +74,7 @@ class _Site:
             if lost := graded - set(rows[name]["run_id"]):
                 raise GsmboardError(f"Run {min(lost)} cannot be graded. Run `gsmboard regrade`, or leave it out.")
             for show in views.of_benchmark(partial(self._new_page, name), scope):
-                self._save(show, pages.QUESTIONS[show.address.page])
+                self._save(show)
             for run_id, run_name in zip(rows[name]["run_id"], rows[name]["name"], strict=True):
                 self._report(name, run_id)
                 if run_id in self._with_items:
@@ -87,10 +87,10 @@ class _Site:
         pages.about(about)
         submit.markup(html.render("site_submit.html", dataset=submit_to))
         questions.markup(html.render("site_questions.html", runs=listed, script=self._assets["questions"]))
-        self._save(about, pages.QUESTIONS["about"])
-        self._save(submit, pages.QUESTIONS["submit"])
+        self._save(about)
+        self._save(submit)
         if self._with_items:
-            self._save(questions, pages.QUESTIONS["questions"])
+            self._save(questions)
 
     def _report(self, benchmark: str, run_id: str) -> None:
         show, has_items = self._new_page(benchmark, "report", run=run_id), run_id in self._with_items
@@ -113,7 +113,8 @@ class _Site:
             show.choice("Benchmark", {pages.BENCHMARK_WORDS.get(name, name): to for name, to in options.items()})
         return show
 
-    def _save(self, show: FileCanvas, title: str) -> None:
+    def _save(self, show: FileCanvas, title: str | None = None) -> None:
+        title = title or pages.QUESTIONS[show.address.page]
         tabs = [*_BY_BENCHMARK, "questions", "about", "submit"]
         if not self._with_items:
             tabs.remove("questions")
