@@ -16,7 +16,7 @@ with controls.bar():
     subject = url.here().get("model") or subjects[0]
     url.pin("model", subject)
     url.choice("Model", "model", subjects, value=subject)
-    view = url.choice("Show", "show", list(pages.PROMPT_VIEWS), pages.PROMPT_VIEWS.__getitem__, buttons=True)
+    view = url.choice("Show", "show", pages.PROMPT_VIEWS, buttons=True)
 if subject not in subjects:
     show.end(f"There is no model {subject} in this view. Choose another.")
 

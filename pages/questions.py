@@ -61,7 +61,7 @@ if view == "suspect_items":
         st.caption(f"Without the {counted(left_out, 'item')} that would still be suspect without any one model's vote.")
         effect = board.benchmark_errors.effect_of_suspects(replace(scope, excluded_items=()))
         shown = ["name", "asp", "asp_without", "accuracy", "accuracy_without"]
-        show.table(effect, shown, "without-suspects", "Each run with and without them", show.leads(scope).row)
+        show.table(effect, shown, "without-suspects", "Each run with and without them", show.address.report)
     raise NothingMore
 
 run_id = choice.id(scope)

@@ -44,7 +44,7 @@ def _family_side_by_side(family: str, variants: pd.DataFrame) -> None:
         show.caption(NOTES[family])
     with st.expander("These figures as a table, with ASP and PDR where a benchmark has pairs"):
         shown = ["name", "benchmark", "accuracy", "seed_accuracy", "asp", "pdr", "items"]
-        show.table(variants, shown, "variants", "The family side by side", leads.row)
+        show.table(variants, shown, "variants", "The family side by side", show.address.report)
 
 
 def _which_runs_are_shown() -> str:

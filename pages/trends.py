@@ -21,7 +21,7 @@ NEEDS = {
 
 with controls.bar():
     scope = controls.scope()
-    against = url.choice("Against", "against", list(AGAINST), AGAINST.__getitem__, buttons=True)
+    against = url.choice("Against", "against", AGAINST, buttons=True)
 
 everyone = board.leaderboard.named(scope)
 rows = board.trends.rows(scope, against)
@@ -43,6 +43,6 @@ for cell, metric in zip(st.columns(2, gap="medium"), ("asp", "pdr"), strict=True
         alt = f"{column(metric).header} against {AGAINST[against]}"
         show.chart(trends.against(rows, against, metric), metric, alt, leads.report)
 facts = ["asp", "base_asp", "pdr", "base_pdr", "base_model"] if against == "base" else ["family", against, "asp", "pdr"]
-show.table(rows, ["name", *facts, "pairs", "prompt", "source"], "trends", "The models shown", leads.row)
+show.table(rows, ["name", *facts, "pairs", "prompt", "source"], "trends", "The models shown", show.address.report)
 show.reasons(rows)
 show.flaws(rows)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from gsmboard.cli.common import scheduler_option, together
+from gsmboard.cli.common import by_name, scheduler_option, together
 from gsmboard.formats import ROLES
 from gsmboard.pipeline.workers import cores
 from gsmboard.progress import progress_bar
@@ -16,13 +16,10 @@ from gsmboard.progress import progress_bar
 NEEDS_A_CHOICE = 4  # The exit status.
 
 
-def _columns(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    columns = {}
-    for text in given:
-        role, equals, path = text.partition("=")
-        if role not in ROLES or not equals:
-            raise click.BadParameter(f"write it as ROLE=PATH, where ROLE is one of {', '.join(ROLES)}")
-        columns[role] = path
+def _columns(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    columns = by_name(context, option, given)
+    if not columns.keys() <= set(ROLES):
+        raise click.BadParameter(f"write it as ROLE=PATH, where ROLE is one of {', '.join(ROLES)}")
     return columns
 
 

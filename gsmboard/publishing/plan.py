@@ -38,8 +38,10 @@ def described(title: str, repo: Repo, is_private: bool) -> list[str]:
     assert isinstance(repo, Rehearsal)
     if is_private:
         visibility = "private"
+    elif repo.not_asked:
+        visibility = "public if it is new"
     else:
-        visibility = "public if it is new" if repo.not_asked else "public"
+        visibility = "public"
     lines = [f"{title} {repo.name} ({visibility}): {counted(len(repo.sizes), 'file')} would change"]
     if repo.not_asked:
         lines.append(f"  It is taken to be new, since the Hub could not be asked. {repo.not_asked}")

@@ -20,7 +20,7 @@ def card(kind: str, space: str, dataset: str) -> bytes:
 
 
 class Space:
-    """A Space that is missing, empty, or a board of this kind. Any other Space is refused, before anything is changed."""
+    """A Space that is missing, empty, or a board of this kind. Any other Space is refused before any change."""
 
     def __init__(self, repo: Repo, sdk: str) -> None:
         self.repo, self._sdk = repo, sdk

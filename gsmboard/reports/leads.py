@@ -7,7 +7,6 @@ from gsmboard.formats.perturbation_names import SEED
 from gsmboard.reports.address import Address, Value
 from gsmboard.reports.html_tables import counted_by
 from gsmboard.scope import Scope
-from gsmboard.wording import Row
 
 
 class Leads:
@@ -21,9 +20,6 @@ class Leads:
 
     def report(self, run_id: str) -> Address:
         return self._here.to("report", run=run_id)
-
-    def row(self, row: Row) -> Address:
-        return self.report(row["run_id"])
 
     def items(self, run_id: str, part: str | None = None, by: str = "perturbation", /, **filters: Value) -> Address:
         return self._here.behind(run_id, part, by, **filters) if run_id in self._with_items else self.report(run_id)

@@ -82,7 +82,7 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
     if not worst.empty:
         show.header("What hurts each of them most")
         shown = ["name", by, "pdr", "seed_accuracy", "variant_accuracy", "pairs", "prompt", "source"]
-        show.table(worst, shown, "worst", f"Each model's worst {by}", leads.row)
+        show.table(worst, shown, "worst", f"Each model's worst {by}", show.address.report)
 
     if not known.empty:
         caption = f"All models: {MEASURES[metric]} in percent"
@@ -92,7 +92,7 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
         show.downloads(board.table(scope, by), partial(tables.render_leaderboard, by=by), "perturbations")
         show.flaws(known)
 
-    _missing_fact(show, scope, leads)
+    _missing_fact(show, scope)
 
     if perturbations := board.breakdowns.perturbations(scope):
         show.header("What each perturbation does")
@@ -102,7 +102,7 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
             show.markup(html.macros().facts([(title(each.name), _meaning(each)) for each in others]))
 
 
-def _missing_fact(show: Canvas, scope: Scope, leads: Leads) -> None:
+def _missing_fact(show: Canvas, scope: Scope) -> None:
     rows = show.board.breakdowns.missing_fact(scope)
     if rows.empty:
         return
@@ -111,7 +111,7 @@ def _missing_fact(show: Canvas, scope: Scope, leads: Leads) -> None:
     shown = ["name", "perturbation", "critical_accuracy", "false_abstention", "noticed_but_guessed", "items", "prompt"]
     if rows["perturbation"].nunique() == 1:
         shown.remove("perturbation")
-    show.table(rows, shown, "missing-fact", "Accuracy where a fact is missing", leads.row)
+    show.table(rows, shown, "missing-fact", "Accuracy where a fact is missing", show.address.report)
 
 
 def _meaning(perturbation: Perturbation) -> str:
@@ -184,7 +184,7 @@ def pairs(show: Canvas, scope: Scope, chosen: pd.DataFrame, part: str, unit: str
         )
         unknown = ["unknown"] if counted["unknown"].gt(0).any() else []  # Then the categories do not add up.
         shown = ["name", "pairs", *CATEGORIES, *unknown, "asp", "prompt", "benchmark", "source"]
-        show.table(counted, shown, "pairs", "Pair counts", leads.row)
+        show.table(counted, shown, "pairs", "Pair counts", show.address.report)
     show.reasons(rows[rows["both_correct"].isna()])
     show.flaws(counted)
 

@@ -53,7 +53,7 @@ def scope(everywhere: bool = False) -> Scope:
         decoding = url.choice("Several samples count by", "decoding", DECODINGS)
         reward = url.choice("A sample's reward is", "reward", REWARDS, _REWARD_WORDS.__getitem__)
         models = board.rewards.model_names(base)
-        reward_model = url.choice("Reward model", "reward_model", [_OWN_REWARDS, *models], str) if models else None
+        reward_model = url.choice("Reward model", "reward_model", [_OWN_REWARDS, *models]) if models else None
         about = "Items on which three or more strong models agree against the gold; see the Questions page."
         suspects = url.switch("Count suspect items", "suspects", default=True, help=about)
     chosen = replace(
@@ -84,14 +84,11 @@ def _choose_benchmark(base: Scope, everywhere: bool) -> str:
     if everywhere:
         names.insert(0, _ALL)
     unknown = None if wanted in (*names, _ALL) else wanted
-    benchmark = url.choice("Benchmark", "benchmark", names, _benchmark_words, value=unknown, clears=_OF_A_BENCHMARK)
+    options = {name: _BENCHMARK_WORDS.get(name, name) for name in names}
+    benchmark = url.choice("Benchmark", "benchmark", options, value=unknown, clears=_OF_A_BENCHMARK)
     if unknown:
         show.end(f"There is no benchmark named {unknown} on this board. Choose another.")
     return benchmark
-
-
-def _benchmark_words(name: str) -> str:
-    return _BENCHMARK_WORDS.get(name, name)
 
 
 def elsewhere(scope: Scope, shown: pd.DataFrame) -> None:
@@ -113,7 +110,7 @@ def chosen_runs(rows: pd.DataFrame, default: list[str]) -> pd.DataFrame:
         url.pin("models", None)
     count = len(names.keys() & set(url.here().parameters.get("models", default)))
     with url.menu("models", f"Models ({count} of {len(names)})"):
-        chosen = url.choices("Models to show", "models", list(names), names.__getitem__, default=default)
+        chosen = url.choices("Models to show", "models", names, default=default)
     return rows[rows["run_id"].isin(chosen)]
 
 
@@ -134,7 +131,7 @@ class RunChoice:
             url.pin(name, default)
         if self._names:
             clears = ("item", "facet", "rule", "samples")
-            url.choice(label, name, list(self._names), self._names.__getitem__, value=self._id or "", clears=clears)
+            url.choice(label, name, self._names, value=self._id or "", clears=clears)
 
     def id(self, scope: Scope) -> str:
         """The run's id. The page says if the run was superseded, and ends with the reason if there is no such run."""

@@ -4,7 +4,7 @@ The server only reads the address. Each write from Python would be one more pres
 is on its way. The browser writes it, in assets/navigation.js. A default is left out.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ from markupsafe import Markup
 from gsmboard.reports import html
 from gsmboard.reports.address import OWN_PARAMETER, Address, require_own
 
+Options = Sequence[str] | Mapping[str, str]  # Values, or values with their words.
 ASSETS = Path(__file__).parent / "assets"
 _MACROS: Any = html.environment(ASSETS).get_template("controls.html").module
 
@@ -83,7 +84,7 @@ def menu(key: str, label: str) -> Iterator[None]:
 def choice(
     label: str,
     name: str,
-    options: Sequence[str],
+    options: Options,
     words: Callable[[str], str] = str,
     *,
     value: str | None = None,
@@ -95,26 +96,30 @@ def choice(
 
     A caller that works out the `value` itself has no default, and may give a value that is not on offer.
     """
-    default = [options[0]] if value is None else None
+    default = None
     if value is None:
-        value = here().get(name, options[0])
+        first = next(iter(options))
+        default = [first]
+        value = here().get(name, first)
         if value not in options:
-            value = options[0]
+            value = first
             pin(name, None)
     macro = _MACROS.segments if buttons else _MACROS.select
-    _draw_control(
-        name, macro(label, name, {option: words(option) for option in options}, [value], default, clears, help)
-    )
+    _draw_control(name, macro(label, name, _in_words(options, words), [value], default, clears, help))
     return value
 
 
 def choices(
-    label: str, name: str, options: Sequence[str], words: Callable[[str], str] = str, *, default: Sequence[str] = ()
+    label: str, name: str, options: Options, words: Callable[[str], str] = str, *, default: Sequence[str] = ()
 ) -> list[str]:
     wanted = here().parameters.get(name, default)
     value = [option for option in dict.fromkeys(wanted) if option in options]
-    _draw_control(name, _MACROS.ticks(label, name, {option: words(option) for option in options}, value, list(default)))
+    _draw_control(name, _MACROS.ticks(label, name, _in_words(options, words), value, list(default)))
     return value
+
+
+def _in_words(options: Options, words: Callable[[str], str]) -> Mapping[str, str]:
+    return options if isinstance(options, Mapping) else {option: words(option) for option in options}
 
 
 def text(label: str, name: str, placeholder: str, clears: Sequence[str] = ()) -> str:

@@ -6,23 +6,26 @@ async function go(address, options, remember = true) {
   // A key that is pressed meanwhile would decide on a variant that nobody has seen.
   if (isWaiting) return;
   isWaiting = true;
+  const isSaving = options !== undefined;
   try {
     const response = await fetch(address, options);
     const text = await response.text();
-    if (!response.ok) return fail(options, text);
+    if (!response.ok) return fail(isSaving, text);
     find("main").replaceWith(new DOMParser().parseFromString(text, "text/html").querySelector("main"));
     if (remember && response.url !== location.href) history.pushState(null, "", response.url);
     find("main").focus();
     scrollTo(0, 0);
   } catch {
-    fail(options, "The review has stopped. Start `gsmboard review` again, and then try again.");
+    fail(isSaving, "The review has stopped. Start `gsmboard review` again, and then try again.");
   } finally {
     isWaiting = false;
   }
 }
 
 function fail(wasSaving, reason) {
-  Object.assign(find("#failure"), { textContent: (wasSaving ? "Not saved. " : "") + reason, hidden: false });
+  const failure = find("#failure");
+  failure.textContent = wasSaving ? `Not saved. ${reason}` : reason;
+  failure.hidden = false;
 }
 
 function showEditor(isShown) {
@@ -50,6 +53,7 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("keydown", (event) => {
+  // While the editor is open, only its own shortcuts apply.
   const place = find("#editor:not([hidden])") ?? find(".actions");
   const held = event.ctrlKey || event.metaKey ? "Control+" : "";
   const key = held + (event.key.length === 1 ? event.key.toLowerCase() : event.key);

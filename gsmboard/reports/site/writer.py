@@ -79,7 +79,8 @@ class _Site:
                 self._report(name, run_id)
                 if run_id in self._with_items:
                     report = str(self._address(name, "report", run=run_id))
-                    listed.append([run_id, run_name, name, report, files.of_run(board, run_id, scope)])
+                    file = files.of_run(board, run_id, scope)
+                    listed.append({"id": run_id, "name": run_name, "benchmark": name, "report": report, "file": file})
                 done += 1
                 progress(done, total)
 

@@ -1,11 +1,23 @@
 // The static site's Questions page, which draws what its address says. It builds on site.js.
 // Cards and responses come as HTML from the board's templates. All other text is set as text.
-const ITEMS_A_PAGE = 30, MOST_RELATIVES = 12, LONGEST_OPENING = 110;
-const [runBox, textBox, filtersBox, statusLine, reportLink] =
-  ["run", "text", "filters", "status", "report"].map((id) => document.getElementById(id));
-const [beside, opened, list, pager] = [".beside", ".opened", ".items", ".pager"].map((each) => document.querySelector(each));
+const ITEMS_A_PAGE = 30;
+const MOST_RELATIVES = 12;
+const LONGEST_OPENING = 110;
+const SIGNS = { right: "✓", wrong: "✕", unknown: "?" };
+const VERDICT_WORDS = { right: "Right", wrong: "Wrong", unknown: "Unknown" };
+
+const runBox = document.getElementById("run");
+const textBox = document.getElementById("text");
+const filtersBox = document.getElementById("filters");
+const statusLine = document.getElementById("status");
+const reportLink = document.getElementById("report");
+const beside = document.querySelector(".beside");
+const opened = document.querySelector(".opened");
+const list = document.querySelector(".items");
+const pager = document.querySelector(".pager");
 const firstRun = runBox.value;
-let drawings = 0, filtersOf = null;
+let drawings = 0; // A drawing whose files arrive after a later drawing has begun is dropped.
+let filtersOf = null; // The run whose filters are in the menu.
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -15,8 +27,12 @@ function make(tag, properties, ...children) {
 
 const fromTemplate = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
 const count = (number) => number.toLocaleString("en");
-const noSamples = () => Object.fromEntries(
-  [...new URLSearchParams(location.search).keys()].filter((name) => name.startsWith("sample_")).map((name) => [name, ""]));
+
+// The changes that take every chosen sample out of the address.
+function noSamples() {
+  const names = [...ownQuery().keys()].filter((name) => name.startsWith("sample_"));
+  return Object.fromEntries(names.map((name) => [name, ""]));
+}
 
 function link(changes, focus, ...children) {
   const anchor = make("a", { href: addressWith(changes) }, ...children);
@@ -29,44 +45,58 @@ function change(changes) {
   drawPage();
 }
 
-// `files` are in order, each after the place of its first item.
+// An item's card or response. `files` are pairs of a first item's place and a file's name, in order.
 async function entry(files, place) {
   const [start, file] = files.findLast(([first]) => first <= place);
   return (await load(file))[place - start];
 }
 
-function drawFilters(run) {
-  if (filtersOf !== run) {
-    const boxes = new Map();
-    for (const [name, , value, words] of run.filters) {
-      if (!boxes.has(name)) boxes.set(name, make("select", { id: `filter-${name}`, name }, new Option("Any", "")));
-      boxes.get(name).append(new Option(words, value));
-    }
-    const label = (name) => run.filters.find(([each]) => each === name)[1];
-    filtersBox.replaceChildren(...[...boxes].map(([name, box]) =>
-      make("div", {}, make("label", { className: "label", htmlFor: box.id }, label(name)), box)));
-    filtersOf = run;
-  }
-  const inUse = all("select", filtersBox).filter((box) => (box.value = parameter(box.name)));
-  document.getElementById("filters-name").textContent = inUse.length ? `Filters (${inUse.length})` : "Filters";
-  // A value that this run lacks is -1, which no item passes.
-  return inUse.map(({ name }) => run.filters.findIndex((filter) => filter[0] === name && filter[2] === parameter(name)));
+function filtersIn(run) {
+  return run.filters.map(([name, label, value, words]) => ({ name, label, value, words }));
 }
 
-// With several samples: the one that the address names, or else the first that fits the filters.
+function fillFilterMenu(filters) {
+  const boxes = new Map();
+  filtersBox.replaceChildren();
+  for (const { name, label, value, words } of filters) {
+    if (!boxes.has(name)) {
+      const box = make("select", { id: `filter-${name}`, name }, new Option("Any", ""));
+      filtersBox.append(make("div", {}, make("label", { className: "label", htmlFor: box.id }, label), box));
+      boxes.set(name, box);
+    }
+    boxes.get(name).append(new Option(words, value));
+  }
+}
+
+// Returns the places, among the run's filters, of the filters that the address names.
+function drawFilters(run) {
+  const filters = filtersIn(run);
+  if (filtersOf !== run) fillFilterMenu(filters);
+  filtersOf = run;
+  const boxes = all("select", filtersBox);
+  for (const box of boxes) box.value = parameter(box.name);
+  const inUse = boxes.map((box) => box.name).filter((name) => parameter(name));
+  document.getElementById("filters-name").textContent = inUse.length ? `Filters (${inUse.length})` : "Filters";
+  // A value that this run lacks is -1, which no item passes.
+  return inUse.map((name) => filters.findIndex((filter) => filter.name === name && filter.value === parameter(name)));
+}
+
+// Of several samples, this shows the sample that the address names, or else the first that fits the filters.
 function response(stored, item, wanted) {
   if (typeof stored === "string") return fromTemplate(stored);
-  const [tally, ...samples] = stored, name = `sample_${item.id}`;
-  const fitting = samples.findIndex(([, , , unfit]) => !unfit.some((filter) => wanted.includes(filter)));
-  const at = samples[parameter(name) - 1] ? parameter(name) - 1 : Math.max(fitting, 0);
-  const links = samples.flatMap(([, verdict, answer], other) => {
-    const [word, sign] = { right: ["Right", "✓"], wrong: ["Wrong", "✕"], unknown: ["Unknown", "?"] }[verdict];
-    const anchor = link({ [name]: other + 1 }, `${name} ${other}`, `${other + 1}${sign}`);
-    Object.assign(anchor, { className: verdict, title: `${word}: ${answer ?? "no answer"}` });
+  const [tally, ...rest] = stored;
+  const samples = rest.map(([html, verdict, answer, unfit]) => ({ html, verdict, answer, unfit }));
+  const name = `sample_${item.id}`;
+  const named = parameter(name) - 1;
+  const fitting = samples.findIndex(({ unfit }) => !unfit.some((filter) => wanted.includes(filter)));
+  const at = samples[named] ? named : Math.max(fitting, 0);
+  const links = samples.flatMap(({ verdict, answer }, other) => {
+    const anchor = link({ [name]: other + 1 }, `${name} ${other}`, `${other + 1}${SIGNS[verdict]}`);
+    Object.assign(anchor, { className: verdict, title: `${VERDICT_WORDS[verdict]}: ${answer ?? "no answer"}` });
     if (other === at) anchor.setAttribute("aria-current", "true");
     return [" ", anchor];
   });
-  const shown = fromTemplate(samples[at][0]);
+  const shown = fromTemplate(samples[at].html);
   shown.firstElementChild.after(make("p", { className: "samples" }, `Sample ${at + 1}. ${tally}`, ...links));
   return shown;
 }
@@ -76,7 +106,8 @@ async function family(run, questions, items, item, wanted) {
   const members = [item, ...relatives.slice(0, MOST_RELATIVES)];
   const cards = await Promise.all(members.map(async (member) => {
     const [html, stored] = await Promise.all([entry(questions.cards, member.place), entry(run.responses, member.place)]);
-    const card = fromTemplate(html), copy = card.querySelector("[data-copy]");
+    const card = fromTemplate(html);
+    const copy = card.querySelector("[data-copy]");
     card.querySelector(".responses").append(response(stored, member, member === item ? wanted : []));
     if (member === item) copy.href = addressWith({ item: item.id });
     else copy.remove();
@@ -94,17 +125,25 @@ function drawList(rows, item) {
   const to = (row, focus, ...children) => link({ ...noSamples(), item: row.id }, focus, ...children);
   list.replaceChildren(...rows.slice(start, end).map((row) => {
     const opening = row.question.length > LONGEST_OPENING ? `${row.question.slice(0, LONGEST_OPENING).trimEnd()}…` : row.question;
-    const note = make("span", { className: "note" }, `${row.part[0]} · ${row.summary}`);
+    const note = make("span", { className: "note" }, `${row.partTitle} · ${row.summary}`);
     const line = make("li", {}, to(row, `item ${row.id}`, note, make("span", {}, opening)));
-    line.style.setProperty("--edge", row.part[1]);
+    line.style.setProperty("--edge", row.colour);
     if (row === item) line.firstChild.setAttribute("aria-current", "true");
     return line;
   }));
-  pager.replaceChildren(...[
-    start > 0 && to(rows[start - ITEMS_A_PAGE], "previous", "← Previous"),
-    end - start < rows.length && make("span", {}, `${count(start + 1)} to ${count(end)} of ${count(rows.length)}`),
-    end < rows.length && to(rows[end], "next", "Next →"),
-  ].filter(Boolean));
+  pager.replaceChildren();
+  if (start > 0) pager.append(to(rows[start - ITEMS_A_PAGE], "previous", "← Previous"));
+  if (end - start < rows.length) pager.append(make("span", {}, `${count(start + 1)} to ${count(end)} of ${count(rows.length)}`));
+  if (end < rows.length) pager.append(to(rows[end], "next", "Next →"));
+}
+
+// The files hold numbers in place of repeated values, which are looked up here.
+function itemsIn(run, questions) {
+  return run.items.map(([place, summary, passes]) => {
+    const [id, family, part, question] = questions.items[place];
+    const [partTitle, colour] = questions.parts[part];
+    return { id, place, family, question, partTitle, colour, summary: run.summaries[summary], passes: run.passes[passes] };
+  });
 }
 
 async function drawRun(isCurrent) {
@@ -114,14 +153,13 @@ async function drawRun(isCurrent) {
   reportLink.hidden = !option;
   if (!option) throw new Error(`There is no run ${parameter("run")} on this site. Choose another.`);
   reportLink.href = option.dataset.report;
-  const run = await load(option.dataset.file), questions = await load(run.questions);
+  const run = await load(option.dataset.file);
+  const questions = await load(run.questions);
   if (!isCurrent()) return;
 
-  const items = run.items.map(([place, summary, passes]) => {
-    const [id, family, part, question] = questions.items[place];
-    return { id, place, family, question, part: questions.parts[part], summary: run.summaries[summary], passes: run.passes[passes] };
-  });
-  const wanted = drawFilters(run), text = parameter("text").toLowerCase();
+  const items = itemsIn(run, questions);
+  const wanted = drawFilters(run);
+  const text = parameter("text").toLowerCase();
   const rows = items.filter((row) => wanted.every((filter) => row.passes.includes(filter)) && row.question.toLowerCase().includes(text));
   const item = parameter("item") ? items.find((each) => each.id === parameter("item")) : rows[0];
   if (!item && parameter("item")) throw new Error(`There is no item ${parameter("item")} here. The run may not have answered it.`);
@@ -129,7 +167,8 @@ async function drawRun(isCurrent) {
   const cards = await family(run, questions, items, item, wanted);
   if (!isCurrent()) return;
 
-  const passing = wanted.filter((at) => at >= 0).map((at) => ` ${run.filters[at][1]}: ${run.filters[at][3]}.`).join("");
+  const inUse = filtersIn(run).filter((_, at) => wanted.includes(at));
+  const passing = inUse.map(({ label, words }) => ` ${label}: ${words}.`).join("");
   const outside = rows.includes(item) ? "" : " The open item is not among those that pass the filters.";
   statusLine.textContent = `Responses of ${option.text}: ${count(rows.length)} of ${count(items.length)} items.${passing}${outside}`;
   const focus = document.activeElement.dataset.focus;
@@ -144,12 +183,20 @@ async function drawRun(isCurrent) {
 }
 
 async function drawPage() {
-  const drawing = ++drawings, isCurrent = () => drawing === drawings;
+  const drawing = ++drawings;
+  const isCurrent = () => drawing === drawings;
   let problem = null;
   beside.ariaBusy = "true";
-  await drawRun(isCurrent).catch((error) => (problem = error.message));
+  try {
+    await drawRun(isCurrent);
+  } catch (error) {
+    problem = error.message;
+  }
   if (!isCurrent()) return;
-  if (problem) [statusLine.textContent, beside.hidden] = [problem, true];
+  if (problem) {
+    statusLine.textContent = problem;
+    beside.hidden = true;
+  }
   statusLine.className = problem ? "warning" : "";
   beside.ariaBusy = "false";
 }

@@ -20,7 +20,7 @@ function replaceAddress(url) {
 const choose = (changes) => replaceAddress(addressWith(changes));
 const isPlainClick = (event) => !(event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
 
-// A data file is a script that calls this.
+// Each data file is a script that calls this function with its value, which `load` then picks up.
 function gsmboardData(value) {
   document.currentScript.value = value;
 }
@@ -41,31 +41,41 @@ function load(file) {
   return loaded.get(file);
 }
 
-// Partial runs stay below their heading, and a cell with no value goes last.
+// A cell with no value goes last in either order.
+function compareValues(first, second, isAscending) {
+  if (first === second) return 0;
+  if (first === null) return 1;
+  if (second === null) return -1;
+  const comesFirst = isAscending ? first < second : first > second;
+  return comesFirst ? -1 : 1;
+}
+
+// Full and partial runs are sorted apart, so that partial runs stay below their heading.
 function sortable(table) {
-  const headers = all("th[data-sort]", table), rows = all("tbody tr", table);
+  const headers = all("th[data-sort]", table);
+  const rows = all("tbody tr", table);
   const heading = rows.findIndex((row) => row.matches(".block"));
   const blocks = heading < 0 ? [rows] : [rows.slice(0, heading), [rows[heading]], rows.slice(heading + 1)];
 
   function sort(order) {
     const header = headers.find((each) => [each.dataset.sort, `-${each.dataset.sort}`].includes(order));
     if (!header) return;
-    const way = order === header.dataset.sort ? 1 : -1;
+    const isAscending = order === header.dataset.sort;
     const value = (row) => JSON.parse(row.cells[header.cellIndex]?.dataset.value ?? "null");
-    const compare = ([a], [b]) => (a === null) - (b === null) || way * ((a > b) - (a < b));
-    const sorted = blocks.flatMap((block) => block.map((row) => [value(row), row]).sort(compare));
-    table.tBodies[0].append(...sorted.map(([, row]) => row));
+    const compare = (first, second) => compareValues(value(first), value(second), isAscending);
+    table.tBodies[0].append(...blocks.flatMap((block) => [...block].sort(compare)));
     headers.forEach((each) => each.removeAttribute("aria-sort"));
-    header.setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
+    header.setAttribute("aria-sort", isAscending ? "ascending" : "descending");
   }
 
   for (const header of headers) {
     header.querySelector("a").addEventListener("click", (event) => {
       if (!isPlainClick(event)) return;
       event.preventDefault();
-      const { sort: name, first, as } = header.dataset;
-      const order = { ascending: `-${name}`, descending: name }[header.getAttribute("aria-sort")] ?? first;
-      choose({ [as]: order });
+      const { sort: name, first: firstOrder, as: sortParameter } = header.dataset;
+      const reversed = { ascending: `-${name}`, descending: name };
+      const order = reversed[header.getAttribute("aria-sort")] ?? firstOrder;
+      choose({ [sortParameter]: order });
       sort(order);
     });
   }
@@ -75,23 +85,29 @@ function sortable(table) {
 // As on the live board: case, spaces and hyphens do not count, and words are first tried joined.
 function searchable(box, table) {
   const letters = (text) => text.toLowerCase().replace(/[\s_\-–/:]/g, "");
-  const rows = all("tbody tr:not(.block)", table).map((row) => [letters(row.querySelector(".name a").textContent), row]);
-  const heading = table.querySelector("tr.block"), partial = all("tr.block ~ tr", table);
+  const rows = all("tbody tr:not(.block)", table);
+  const nameOf = (row) => letters(row.querySelector(".name a").textContent);
+  const heading = table.querySelector("tr.block");
+  const partial = all("tr.block ~ tr", table);
   const nothing = Object.assign(document.createElement("p"), { className: "warning", role: "status" });
   nothing.textContent = "No model matches the search on this benchmark.";
   table.after(nothing);
 
   function search() {
-    const joined = [letters(box.value)];
-    const words = rows.some(([name]) => name.includes(joined[0])) ? joined : box.value.split(/\s+/).map(letters);
-    for (const [name, row] of rows) row.hidden = !words.every((word) => name.includes(word));
+    const joined = letters(box.value);
+    const matchesJoined = rows.some((row) => nameOf(row).includes(joined));
+    const words = matchesJoined ? [joined] : box.value.split(/\s+/).map(letters);
+    for (const row of rows) row.hidden = !words.every((word) => nameOf(row).includes(word));
     if (heading) heading.hidden = partial.every((row) => row.hidden);
-    nothing.hidden = rows.some(([, row]) => !row.hidden);
+    nothing.hidden = rows.some((row) => !row.hidden);
   }
 
   box.value = parameter("search");
   box.parentElement.hidden = false;
-  box.addEventListener("input", () => (choose({ search: box.value.trim() }), search()));
+  box.addEventListener("input", () => {
+    choose({ search: box.value.trim() });
+    search();
+  });
   search();
 }
 
@@ -124,9 +140,15 @@ const inView = new IntersectionObserver((entries) => {
 
 all("table").forEach(sortable);
 all("[data-chart]").forEach((chart) => inView.observe(chart));
-if (document.querySelector(".leaderboard")) searchable(document.getElementById("search"), document.querySelector(".leaderboard"));
+const leaderboard = document.querySelector(".leaderboard");
+if (leaderboard) searchable(document.getElementById("search"), leaderboard);
 
-const closeMenus = (except) => all("details.menu[open]").forEach((menu) => (menu.open = menu === except));
+function closeMenus(except) {
+  for (const menu of all("details.menu[open]")) {
+    if (menu !== except) menu.open = false;
+  }
+}
+
 document.addEventListener("click", (event) => closeMenus(event.target.closest("details.menu")));
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;
