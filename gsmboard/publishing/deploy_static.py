@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 from filelock import FileLock
@@ -146,7 +146,8 @@ def _shown(copy: Catalog, own: Catalog, dataset: str, say: Say) -> list[str]:
 
 def _checked_files(out: Path, responses: bool) -> dict[str, Content]:
     """The site's files without hidden ones, if they are within the Hub's limits."""
-    paths = {path.relative_to(out).as_posix(): path for path in sorted(out.rglob("[!.]*")) if path.is_file()}
+    paths = {path.relative_to(out).as_posix(): path for path in sorted(out.rglob("*")) if path.is_file()}
+    paths = {name: path for name, path in paths.items() if "/." not in f"/{name}"}
     remedy = f"Nothing was published. {'Deploy with --no-responses, or remove' if responses else 'Remove'} some runs."
     size = sum(path.stat().st_size for path in paths.values())
     if size > MOST_BYTES:
@@ -154,11 +155,10 @@ def _checked_files(out: Path, responses: bool) -> dict[str, Content]:
             f"The site takes {size / 10**6:,.0f} MB, and a static Space holds {MOST_BYTES / 10**6:,.0f} MB. {remedy}"
         )
     # The Hub counts a folder's subfolders with its files.
-    entries = Counter(path.parent for path in out.rglob("[!.]*"))
-    folder, count = entries.most_common(1)[0]
+    entries = {entry for name in map(PurePosixPath, paths) for entry in (name, *name.parents[:-1])}
+    folder, count = Counter(entry.parent for entry in entries).most_common(1)[0]
     if count > MOST_FILES_A_FOLDER:
-        name = folder.relative_to(out).as_posix()
         raise GsmboardError(
-            f"The site has {count:,} files in {name}/, and the Hub allows {MOST_FILES_A_FOLDER:,}. {remedy}"
+            f"The site has {count:,} files in {folder}/, and the Hub allows {MOST_FILES_A_FOLDER:,}. {remedy}"
         )
     return dict(paths)
