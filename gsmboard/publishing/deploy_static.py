@@ -156,9 +156,9 @@ def _checked_files(out: Path, responses: bool) -> dict[str, Content]:
         )
     # The Hub counts a folder's subfolders with its files.
     entries = {entry for name in map(PurePosixPath, paths) for entry in (name, *name.parents[:-1])}
-    folder, count = Counter(entry.parent for entry in entries).most_common(1)[0]
-    if count > MOST_FILES_A_FOLDER:
-        raise GsmboardError(
-            f"The site has {count:,} files in {folder}/, and the Hub allows {MOST_FILES_A_FOLDER:,}. {remedy}"
-        )
+    for folder, count in Counter(entry.parent for entry in entries).most_common():
+        if count > MOST_FILES_A_FOLDER:
+            raise GsmboardError(
+                f"The site has {count:,} files in {folder}/, and the Hub allows {MOST_FILES_A_FOLDER:,}. {remedy}"
+            )
     return dict(paths)
