@@ -58,11 +58,11 @@ def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
 def scatter(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
     show.caption("The further below the diagonal, the more a model loses. Lines are 95% intervals.")
     chart = overview.accuracy_scatter(rows, show.board.leaderboard.human_on_seeds(scope))
-    show.chart(chart, "scatter", "Seed accuracy against variant accuracy", _leads(show, scope).report)
+    show.chart(chart, "scatter", "Seed accuracy against variant accuracy", show.leads(scope).report)
 
 
 def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str, by: str) -> None:
-    board, leads = show.board, _leads(show, scope)
+    board, leads = show.board, show.leads(scope)
     rows = board.breakdowns.parts(scope, by)
     known = rows.dropna(subset=metric)
     picked = known[known["run_id"].isin(chosen["run_id"])]
@@ -82,7 +82,7 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
     if not worst.empty:
         show.header("What hurts each of them most")
         shown = ["name", by, "pdr", "seed_accuracy", "variant_accuracy", "pairs", "prompt", "source"]
-        show.table(worst, shown, "worst", f"Each model's worst {by}", leads.row)
+        show.table(worst, shown, "worst", f"Each model's worst {by}", show.address.report)
 
     if not known.empty:
         caption = f"All models: {MEASURES[metric]} in percent"
@@ -92,7 +92,7 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
         show.downloads(board.table(scope, by), partial(tables.render_leaderboard, by=by), "perturbations")
         show.flaws(known)
 
-    _missing_fact(show, scope, leads)
+    _missing_fact(show, scope)
 
     if perturbations := board.breakdowns.perturbations(scope):
         show.header("What each perturbation does")
@@ -102,7 +102,7 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
             show.markup(html.macros().facts([(title(each.name), _meaning(each)) for each in others]))
 
 
-def _missing_fact(show: Canvas, scope: Scope, leads: Leads) -> None:
+def _missing_fact(show: Canvas, scope: Scope) -> None:
     rows = show.board.breakdowns.missing_fact(scope)
     if rows.empty:
         return
@@ -111,7 +111,7 @@ def _missing_fact(show: Canvas, scope: Scope, leads: Leads) -> None:
     shown = ["name", "perturbation", "critical_accuracy", "false_abstention", "noticed_but_guessed", "items", "prompt"]
     if rows["perturbation"].nunique() == 1:
         shown.remove("perturbation")
-    show.table(rows, shown, "missing-fact", "Accuracy where a fact is missing", leads.row)
+    show.table(rows, shown, "missing-fact", "Accuracy where a fact is missing", show.address.report)
 
 
 def _meaning(perturbation: Perturbation) -> str:
@@ -163,7 +163,7 @@ def _bars(
 
 
 def pairs(show: Canvas, scope: Scope, chosen: pd.DataFrame, part: str, unit: str) -> None:
-    rows, leads = chosen, _leads(show, scope)
+    rows, leads = chosen, show.leads(scope)
     if part != "all":
         parts = show.board.leaderboard.named(scope, by="perturbation")
         rows = parts[(parts["perturbation"] == part) & parts["run_id"].isin(chosen["run_id"])]
@@ -184,14 +184,14 @@ def pairs(show: Canvas, scope: Scope, chosen: pd.DataFrame, part: str, unit: str
         )
         unknown = ["unknown"] if counted["unknown"].gt(0).any() else []  # Then the categories do not add up.
         shown = ["name", "pairs", *CATEGORIES, *unknown, "asp", "prompt", "benchmark", "source"]
-        show.table(counted, shown, "pairs", "Pair counts", leads.row)
+        show.table(counted, shown, "pairs", "Pair counts", show.address.report)
     show.reasons(rows[rows["both_correct"].isna()])
     show.flaws(counted)
 
 
 def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, view: str) -> None:
     """`everything` is `Prompts.accuracies`, of which one subject is charted."""
-    leads = _leads(show, scope)
+    leads = show.leads(scope)
     accuracies = everything[everything["subject"] == subject]
     differences = show.board.prompts.against_cot(accuracies, scope)
     published = (accuracies["source"] == PUBLISHED).all()
@@ -226,7 +226,3 @@ def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, 
 def about(show: Canvas) -> None:
     notes = show.published_notes("models")
     show.markup(html.render("about.html", published_notes=notes, is_static=show.address.is_static))
-
-
-def _leads(show: Canvas, scope: Scope) -> Leads:
-    return Leads(show.address, show.board, scope)
