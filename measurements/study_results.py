@@ -1,4 +1,4 @@
-"""The tables of docs/training-study.md, from the shipped runs.
+"""The tables of results/study/README.md, from the shipped runs.
 
 python -m measurements.study_results [FOLDER]
 
