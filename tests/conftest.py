@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -20,6 +21,16 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 os.environ["GSMBOARD_SHIPPED_RUNS"] = "no"  # Also for fixtures that outlive one test.
+# Each process that imports NumPy or SciPy would start threads that spin, and the workers fill the cores already.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(100_000)  # As the command line does. With the default, Python keeps searching for cycles.
+
+QUICK_FOLDERS = {"benchmark_checks", "benchmarks", "formats", "generate", "grading", "hub", "scoring", "stats"}
+
+
+def pytest_collection_modifyitems(items):
+    """The quick files go last, so that the workers end together."""
+    items.sort(key=lambda item: item.path.parent.name in QUICK_FOLDERS)
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,12 @@ import json
 from dataclasses import dataclass
 
 from gsmboard.benchmarks.layouts import read_benchmark
+from gsmboard.formats.in_memory import sources_of
 from gsmboard.formats.perturbation_names import PERTURBATIONS
+from gsmboard.pipeline.commit import commit
+from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.shipped import open_catalog
+from gsmboard.pipeline.stages import Pipeline
 
 KINDS = ("seed", *PERTURBATIONS)
 
@@ -67,6 +71,15 @@ def add_benchmark(home, seeds=6, name="crates"):
     benchmark, _ = read_benchmark(write_benchmark(home.parent / f"{name}-benchmark.jsonl", seeds), name)
     open_catalog(home).benchmarks.add(benchmark)
     return benchmark
+
+
+def add_runs(paths, *, home=None, into=None, **options):
+    """Like `gsmboard.ingest`, but its reports have no figures, which take most of a small file's time."""
+    catalog = open_catalog(home)
+    run_to_complete = catalog.find(into) if into else None
+    runs = Pipeline(catalog, Options(**options), run_to_complete, share_seeds=True).prepare(sources_of(paths))
+    commit(runs, catalog.store)
+    return [run.report for run in runs]
 
 
 def write_run(path, seeds=6, right=lambda question: True, kinds=KINDS, **fields):

@@ -5,7 +5,7 @@ import pytest
 import gsmboard
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import add_benchmark, write_benchmark, write_run
+from tests.made_up import add_benchmark, add_runs, write_benchmark, write_run
 
 
 @pytest.fixture
@@ -13,8 +13,8 @@ def file(home, tmp_path):
     """The benchmark of two runs, which could fall back on their own gold, or on another benchmark."""
     add_benchmark(home, 2, "other")
     add_benchmark(home, 4)
-    gsmboard.ingest(write_run(tmp_path / "named.jsonl", 4, own_gold=True), benchmark="crates")
-    gsmboard.ingest(write_run(tmp_path / "chosen.jsonl", 4, own_gold=True))
+    add_runs(write_run(tmp_path / "named.jsonl", 4, own_gold=True), benchmark="crates")
+    add_runs(write_run(tmp_path / "chosen.jsonl", 4, own_gold=True))
     return home / "benchmarks" / "crates.parquet"
 
 

@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import gsmboard
 from gsmboard import Board, InputError
 from gsmboard.benchmarks.layouts import read_benchmark
-from tests.made_up import write_jsonl
+from tests.made_up import add_runs, write_jsonl
 
 CONTEXT = "The Otters beat the Herons by 7 points. Ada and Bo scored for the river team."
 ASKED = {"Who won?": ["The Otters", "the river team"], "Who scored?": ["Ada and Bo"], "Who watched?": []}
@@ -28,7 +27,7 @@ def test_both_layouts_are_one_benchmark_with_every_accepted_answer_and_unanswera
         f"3 items, 0 pairs, hash {same.hash}" in cli("benchmark", "add", tmp_path / "squad.json", "--name", "s").stdout
     )
     responses = zip(same.items, ["#### river team", "#### Ada", "That cannot be determined."], strict=True)
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", ({"question": q.question, "response": r} for q, r in responses)))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", ({"question": q.question, "response": r} for q, r in responses)))
     rows = Board().skills()[["value", "items", "accuracy", "f1"]].to_numpy().tolist()
     assert rows == [["span", 2, 0.5, 0.75], ["unanswerable", 1, 1, 1]]
 

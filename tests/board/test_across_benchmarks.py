@@ -4,14 +4,13 @@ import re
 
 import pytest
 
-import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline, prepare
 from gsmboard.reports import run_report
-from tests.made_up import KINDS, add_benchmark, questions, write_jsonl, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, questions, write_jsonl, write_run
 from tests.other_benchmarks import answers, write_gsm8k, write_hard, write_mgsm, write_symbolic, write_thirty
 from tests.ui.drawn import Page
 
@@ -36,8 +35,8 @@ def store(tmp_path_factory):
         )
     add_benchmark(home, 2)
     for paths in (files["hard"], files["gsm8k"], [files["symbolic"], files["thirty"]]):
-        gsmboard.ingest(paths, home=home)
-    gsmboard.ingest(write_run(folder / "other.jsonl", 2, model="other"), home=home)
+        add_runs(paths, home=home)
+    add_runs(write_run(folder / "other.jsonl", 2, model="other"), home=home)
     board = Board(home)
     return home, files, board, {run.record.benchmark: run.id for run in board.runs()}
 
@@ -73,7 +72,7 @@ def test_a_runs_own_seeds_replace_borrowed_ones(home, tmp_path, table, way):
 
     def ask(name, kinds, right, **options):
         file = write_run(tmp_path / f"{name}.jsonl", 6, right, kinds, model="m", temperature=0)
-        return gsmboard.ingest(file, **options)[0]
+        return add_runs(file, **options)[0]
 
     def figures():
         return [(row["seed_accuracy"], row["samples"]) for row in table("--benchmark", "crates")]

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.generate.output import json_lines, save
 from gsmboard.generate.stories import story_rows
@@ -16,7 +15,7 @@ from gsmboard.pipeline.edit import annotate
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.scoring.reward_agreement import auc_within
 from gsmboard.store.annotations import NewAnnotation
-from tests.made_up import add_benchmark, questions, write_jsonl
+from tests.made_up import add_benchmark, add_runs, questions, write_jsonl
 
 BEST = Scope(decoding="best-of-n")
 
@@ -28,7 +27,7 @@ def add(home, tmp_path):
     rows = (
         {"question": q.text, "responses": [q.response(right) for right in (False, False, True)]} for q in questions(2)
     )
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     catalog, rows = open_catalog(), Board().responses("m").drop_duplicates("response_key")[::-1]
 
     def annotating(name, kind, if_right, if_wrong, mirror=None):
@@ -91,7 +90,7 @@ def test_exact_labels_give_trace_error_with_no_pytorch(cli, table, tmp_path):
         {"question": row["question"], "responses": [row["solution"], f"1 + 1 = 2\n{row['solution']}"]} for row in rows
     )
     # Their finish reasons show that a model wrote the benchmark's own solutions.
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", (row | {"finish_reason": ["stop"] * 2} for row in answers)))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", (row | {"finish_reason": ["stop"] * 2} for row in answers)))
     assert "16 of 16" in cli("score", "m", "--labels", "exact").stdout
     assert table()[0]["trace_error"] == 0.5
     assert set(Board().responses("m")["label_kind"]) == {"exact"}

@@ -13,7 +13,7 @@ from gsmboard import Board, Scope
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.board.engine import give, shared_engine
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import Question, add_benchmark, questions, write_jsonl
+from tests.made_up import Question, add_benchmark, add_runs, questions, write_jsonl
 
 ENGINE = shared_engine()
 SAMPLES = st.lists(
@@ -70,7 +70,7 @@ def scored(home, tmp_path):
         }
         for question in questions(3)
     ]
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
 
 
 @pytest.mark.parametrize(("reward", "asp"), [("auto", 0), ("last", 0), ("min", 1), ("product", 0)])
@@ -109,7 +109,7 @@ def test_sorted_samples_are_noticed(home, tmp_path, order):
         drawn.sort(key=lambda sample: sample.get(order, 0))
         texts, rewards = [sample["text"] for sample in drawn], [-sample["reward"] for sample in drawn]
         rows.append({"question": question.text, "responses": texts, "rewards": rewards})
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     board = Board()
     assert board.samples.sorted_by("m") == order
 
@@ -136,7 +136,7 @@ def test_select_writes_chats_and_warns_of_a_test_benchmark(scored, cli, tmp_path
 
 
 def test_select_says_what_a_run_lacks(cli, tmp_path):
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", [Question(0, "seed").row(own_gold=True)]))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", [Question(0, "seed").row(own_gold=True)]))
     assert "step_rewards" in cli("select", "m", "--by", "prm", "--out", tmp_path / "out.jsonl", status=1).stderr
     assert not (tmp_path / "out.jsonl").exists()
 
@@ -144,7 +144,7 @@ def test_select_says_what_a_run_lacks(cli, tmp_path):
 def test_weighted_voting_refuses_negative_rewards(home, tmp_path, table):
     add_benchmark(home, 1)
     row = {"question": Question(0, "seed").text, "responses": ["#### 12", "So\n#### 12", "#### 1"]}
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", [row | {"rewards": [-1, -1, -1.5]}]))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", [row | {"rewards": [-1, -1, -1.5]}]))
     (weighted,) = table("--decoding", "weighted")
     assert (weighted["accuracy"], "negative reward" in weighted["reason"]) == (None, True)
     assert table("--decoding", "best-of-n")[0]["accuracy"] == 1
@@ -161,7 +161,7 @@ def test_a_point_needs_nearly_all_items_to_have_its_samples(home, tmp_path, tabl
         {"question": question.text, "responses": [f"{number}) {question.response(True)}" for number in range(count)]}
         for question, count in counts
     )
-    (report,) = gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    (report,) = add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     assert report.samples == table()[0]["samples"] == points[-1]
     assert sorted(set(Board().sampling("m")["samples"])) == points
 
@@ -185,7 +185,7 @@ class TestRealFiles:
         assert regraded.metrics["trace_error"] == pytest.approx(7 / 200, abs=0.011)
 
     def test_ovm_votes(self, steps):
-        gsmboard.ingest(steps / "ovm-samples.jsonl")
+        add_runs(steps / "ovm-samples.jsonl")
         rows = [json.loads(line) for line in (steps / "ovm-samples.jsonl").read_text().splitlines()]
         for count in (5, 16, 300):
             items = Board().items("ovm-samples", Scope(decoding="majority", first_samples=count))
@@ -193,7 +193,7 @@ class TestRealFiles:
             assert list(map(float, items["answer"])) == [float(tally.most_common(1)[0][0]) for tally in tallies]
 
     def test_ovm_value_scores_choose_the_best_sample(self, steps):
-        (report,) = gsmboard.ingest(file := steps / "ovm-scored-samples.jsonl")
+        (report,) = add_runs(file := steps / "ovm-scored-samples.jsonl")
         rows = Board().responses(report.run_id, Scope(decoding="best-of-n"))
         samples = (json.loads(line)["outputs"] for line in file.read_text().splitlines())
         best = {max(outputs, key=lambda output: output["vscores"][-1])["response"] for outputs in samples}
@@ -218,6 +218,6 @@ class TestRealFiles:
         assert [row["completions"][at] for row, at in zip(rows, chosen, strict=True)] == [row["pred"] for row in rows]
 
     def test_self_consistency(self, steps):
-        gsmboard.ingest(steps.parent / "predictions" / "lm-eval" / "self-consistency", model="m")
+        add_runs(steps.parent / "predictions" / "lm-eval" / "self-consistency", model="m")
         accuracy = Board().sampling("m").set_index(["decoding", "samples"])["accuracy"]
         assert [5 * accuracy[key] for key in (("first", 64), ("majority", 8), ("majority", 64))] == [3, 4, 3]

@@ -5,7 +5,7 @@ import pytest
 import gsmboard
 from gsmboard import Board
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import write_jsonl
+from tests.made_up import add_runs, write_jsonl
 
 PASSAGE = "The Otters beat the Herons 21 to 14 on 3 May 2011. Ada and Bo scored for the Otters."
 BLANK = {"number": "", "spans": [], "date": {"day": "", "month": "", "year": ""}}
@@ -38,7 +38,7 @@ def test_drop_in_either_layout_and_any_prompt(cli, table, tmp_path, layout, prom
     assert "4 items" in cli("benchmark", "add", tmp_path / "drop", "--name", "drop").stdout
     answers = zip(ASKED, ["21 - 14 = 7", "Answer: the river team", "Ada, Bo", "The answer is May 2011."], strict=True)
     rows = ({"question": prompt.format(PASSAGE, question), "response": response} for question, response in answers)
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     assert [(row["accuracy"], row["f1"], row["pdr"], row["asp"]) for row in table()] == [(0.75, 0.95, None, None)]
     assert skills("answer_type") == {"number": (1, 1), "span": (1, 1), "spans": (1, 1), "date": (1, 0)}
 
@@ -59,7 +59,7 @@ def test_svamp_and_mawps_count_their_terms(cli, tmp_path):
         cli("benchmark", "add", tmp_path / name, "--name", name[:5])
     for name, response in (("svamp", "It is 5."), ("mawps", "It is 0.83.")):
         (asked,) = map(json.loads, cli("benchmark", "questions", name).stdout.splitlines())
-        gsmboard.ingest(write_jsonl(tmp_path / f"{name}.jsonl", [asked | {"response": response}]))
+        add_runs(write_jsonl(tmp_path / f"{name}.jsonl", [asked | {"response": response}]))
     assert asked["question"] == "Bo cuts $5 of rope into 6 parts. What is each part's worth?"
     assert skills("terms") == {"2": (1, 1), "3": (1, 0)}
 

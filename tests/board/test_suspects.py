@@ -1,8 +1,7 @@
 import pytest
 
-import gsmboard
 from gsmboard import Board
-from tests.made_up import Question, add_benchmark, mostly, questions, write_jsonl
+from tests.made_up import Question, add_benchmark, add_runs, mostly, questions, write_jsonl
 
 DISPUTED = Question(3, "adding_operation")
 
@@ -15,7 +14,7 @@ def add(home, tmp_path):
         """Each model has its own wording, unless it is given another's `voice`."""
         opening = f"As {voice or model} sees it."
         rows = ({"question": q.text, "response": f"{opening}\n{q.response(right(q))}"} for q in questions(seeds))
-        gsmboard.ingest(write_jsonl(tmp_path / "run.jsonl", rows), model=model)
+        add_runs(write_jsonl(tmp_path / "run.jsonl", rows), model=model)
 
     return ingest
 

@@ -7,15 +7,14 @@ import statistics
 import pytest
 from scipy.stats import t
 
-import gsmboard
 from gsmboard import Board, Scope
-from tests.made_up import KINDS, Question, add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import KINDS, Question, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 
 @pytest.fixture
 def add(home, tmp_path):
     add_benchmark(home, 30)
-    return lambda model, *arguments, **fields: gsmboard.ingest(
+    return lambda model, *arguments, **fields: add_runs(
         write_run(tmp_path / "run.jsonl", *arguments, **fields), model=model
     )[0]
 
@@ -23,7 +22,7 @@ def add(home, tmp_path):
 def test_errors_follow_the_clustered_formula_with_uneven_families(add, tmp_path, table):
     right = mostly(0.7)
     asked = [question for question in questions(30) if KINDS.index(question.kind) <= 1 + question.seed % 8]
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", (question.row(right(question)) for question in asked)))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", (question.row(right(question)) for question in asked)))
     families = [
         [(right(Question(seed, "seed")), right(q)) for q in asked if q.seed == seed and q.kind != "seed"]
         for seed in range(30)
@@ -66,7 +65,7 @@ def test_only_runs_on_the_same_pairs_are_ranked(add, table):
 
 def test_the_worst_case_counts_whole_families_only(add, tmp_path, table):
     rows = [question.row(question != Question(0, "critical_thinking")) for question in questions(5)][:-1]
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     assert [(row["all_solved"], row["whole_seeds"]) for row in table()] == [(3 / 4, 4)]
     assert table("--without-critical-thinking")[0]["all_solved"] == 1
 
@@ -117,7 +116,7 @@ def test_a_prompt_is_tested_against_cot(add):
 def test_responses_are_found_across_row_groups(home, tmp_path):
     add_benchmark(home, 300)
     rows = (question.row(response=f"Of crate {question.seed}, {question.kind}: #### 7") for question in questions(300))
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     last = Board().items("m").iloc[-1]
     (sample,) = Board().responses("m", only=[last["item"]]).itertuples()
     assert sample.response.startswith("Of crate 299, critical_thinking")
@@ -138,8 +137,8 @@ def test_pdr_is_not_tested_on_too_few_solved_seeds(add, cli, table):
 @pytest.mark.parametrize(("differing", "apart"), [(4, False), (7, True)])
 def test_the_ranks_of_two_runs_agree_with_compare(home, tmp_path, cli, table, differing, apart):
     add_benchmark(home, 300)
-    gsmboard.ingest(write_run(tmp_path / "a.jsonl", 300))
-    gsmboard.ingest(write_run(tmp_path / "b.jsonl", 300, lambda question: question.seed >= differing))
+    add_runs(write_run(tmp_path / "a.jsonl", 300))
+    add_runs(write_run(tmp_path / "b.jsonl", 300, lambda question: question.seed >= differing))
     assert (table()[0]["rank_worst"] == 1, "may be chance" not in cli("compare", "a", "b").stdout) == (apart, apart)
 
 
@@ -158,7 +157,7 @@ def test_a_corrected_p_value_that_is_at_odds_with_its_interval_says_why(add, cli
 def test_runs_on_other_golds_are_not_ranked_together(tmp_path, table):
     for name, gold in (("a", "12"), ("b", "12"), ("c", "13")):
         rows = [question.row(own_gold=True) | {"gold": gold} for question in questions(1)]
-        gsmboard.ingest(write_jsonl(tmp_path / f"{name}.jsonl", rows))
+        add_runs(write_jsonl(tmp_path / f"{name}.jsonl", rows))
     assert {row["model"]: row["rank_group"] for row in table()} == {"a": 1, "b": 1, "c": None}
     # MD5, which no version of DuckDB changes.
     joined = "from pairs join metrics using (run_id) join runs using (run_id) where model = 'c' and level = 'overall'"

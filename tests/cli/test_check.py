@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import gsmboard
-from tests.made_up import KINDS, add_benchmark, questions, write_jsonl, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, questions, write_jsonl, write_run
 
 SEEDS = 20
 RUNS = {
@@ -27,7 +27,7 @@ def store(tmp_path_factory):
         write_run(folder / "runs" / f"{name}.jsonl", **{"seeds": SEEDS} | how, model=name)
     silent = [each.row(model="silent") | ({"response": ""} if each.seed < 4 else {}) for each in questions(SEEDS)]
     write_jsonl(folder / "runs" / "silent.jsonl", silent)
-    gsmboard.ingest(folder / "runs", benchmark="crates", home=folder / "home")
+    add_runs(folder / "runs", benchmark="crates", home=folder / "home")
     return folder / "home"
 
 
@@ -68,7 +68,7 @@ def test_what_weakens_a_pass_is_shown(check, tmp_path):
     assert "24 of this run's 24 and of the other's 160" in shown
     assert "partial: it answered 15.0% of the pairs of crates" in shown
     assert "the same run" in check("perfect --against perfect")
-    gsmboard.ingest(write_run(tmp_path / "own.jsonl", [99], own_gold=True))
+    add_runs(write_run(tmp_path / "own.jsonl", [99], own_gold=True))
     assert "matches no benchmark" in check("own --min-asp 1")
 
 

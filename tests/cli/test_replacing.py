@@ -6,9 +6,8 @@ import sys
 
 import pytest
 
-import gsmboard
 from gsmboard import disk
-from tests.made_up import add_benchmark, mostly, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, write_run
 
 COMMANDS = {
     "export m": "out.jsonl",
@@ -24,7 +23,7 @@ COMMANDS = {
 @pytest.fixture
 def folder(home, tmp_path):
     add_benchmark(home, 3)
-    gsmboard.ingest([write_run(tmp_path / "m.jsonl", 3, mostly(0.7)), write_run(tmp_path / "n.jsonl", 4)])
+    add_runs([write_run(tmp_path / "m.jsonl", 3, mostly(0.7)), write_run(tmp_path / "n.jsonl", 4)])
     (tmp_path / "results").mkdir()
     return tmp_path / "results"
 

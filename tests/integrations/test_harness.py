@@ -1,8 +1,6 @@
 import math
-from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gsmboard
@@ -10,28 +8,32 @@ from gsmboard.benchmarks.items import Benchmark
 from gsmboard.integrations import harness
 from gsmboard.integrations.figures import FIGURES, Scored, figures
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import KINDS, add_benchmark, questions, write_jsonl
+from gsmboard.reports import tables
+from tests.examples import examples_of
+from tests.made_up import KINDS, add_benchmark, add_runs, questions, write_jsonl
 
 ANSWERS = st.dictionaries(st.sampled_from(questions(3, KINDS[:4])), st.lists(st.booleans(), min_size=1, max_size=3))
 
 
-@settings(max_examples=8)
-@given(ANSWERS.filter(lambda answers: len(answers) > 4))
-def test_the_figures_are_the_boards(tmp_path, answers):
-    rows = [
-        {"question": question.text, "responses": [question.response(right) for right in samples]}
-        for question, samples in answers.items()
-    ]
-    with TemporaryDirectory(dir=tmp_path) as folder:
-        add_benchmark(home := tmp_path / folder / "home", 3)
-        (report,) = gsmboard.ingest(write_jsonl(home.parent / "run.jsonl", rows), home=home, benchmark="crates")
-    found = figures(
-        Scored(f"{question.seed} {question.kind}", f"{question.seed} seed", right)
-        for question, samples in answers.items()
-        for right in samples
-    )
-    expected = {name: math.nan if (value := report.to_dict()[name]) is None else value for name in FIGURES}
-    assert found == pytest.approx(expected, nan_ok=True)
+def test_the_figures_are_the_boards(home):
+    add_benchmark(home, 3)
+    cases = examples_of(ANSWERS.filter(lambda answers: len(answers) > 4), 8)
+    for number, answers in enumerate(cases):
+        rows = [
+            {"question": question.text, "responses": [question.response(right) for right in samples]}
+            for question, samples in answers.items()
+        ]
+        add_runs(rows, model=f"case {number}", benchmark="crates")
+    board = {row["model"]: row for row in tables.records(gsmboard.Board().table())}
+    for number, answers in enumerate(cases):
+        found = figures(
+            Scored(f"{question.seed} {question.kind}", f"{question.seed} seed", right)
+            for question, samples in answers.items()
+            for right in samples
+        )
+        row = board[f"case {number}"]
+        expected = {name: math.nan if row[name] is None else row[name] for name in FIGURES}
+        assert found == pytest.approx(expected, nan_ok=True), answers
 
 
 def test_what_is_undefined_is_not_a_zero():

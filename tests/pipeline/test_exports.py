@@ -9,7 +9,7 @@ from gsmboard.formats import Upload
 from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline
-from tests.made_up import add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 LABELS = {"label": "Nice name", "family": "f", "base_model": "b", "step": 500, "replicate": "2", "kind": "open"}
 
@@ -21,7 +21,7 @@ def exported(home, tmp_path, cli, table):
     rows = [q.row(mostly(0.7)(q), model="m") | {"question": f"Solve this.\n{q.text}"} for q in questions(6)]
     for row in rows[3:40:9]:
         row |= {"response": None, "error": "timeout"}
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     cli("label", "m", "--parameters=7B", *(f"--{name.replace('_', '-')}={value}" for name, value in LABELS.items()))
     cli("export", "m", "--out", file := tmp_path / "back.jsonl")
     return file, table()[0]
@@ -83,7 +83,7 @@ def test_a_strangers_export_cannot_choose_its_id(exported, home, tmp_path):
 def test_runs_of_one_name_stay_apart_in_one_file(home, tmp_path, cli, table):
     add_benchmark(home)
     for share in (0.3, 0.8):
-        gsmboard.ingest(write_run(tmp_path / f"{share}.jsonl", right=mostly(share)), model="m")
+        add_runs(write_run(tmp_path / f"{share}.jsonl", right=mostly(share)), model="m")
     cli("export", "--out", file := tmp_path / "both.jsonl")
     add_benchmark(tmp_path / "other")
     reports = gsmboard.ingest(file, home=tmp_path / "other")

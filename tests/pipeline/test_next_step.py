@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import gsmboard
-from tests.made_up import add_benchmark, questions, write_jsonl
+from tests.made_up import add_benchmark, add_runs, questions, write_jsonl
 
 DATE = "2026-01-02T03-04-05.000006"
 KEY = "plum7731"
@@ -17,14 +17,14 @@ URL = f"https://ann:{KEY}@models.example/v1/chat/completions"
 def report_of(home, tmp_path):
     add_benchmark(home, 2, "gsm-plus")
 
-    def ingest(task, shots=0, summary=None, **config):
+    def ingest(task, shots=0, summary=None, add=add_runs, **config):
         asked = [question for question in questions(2) if (question.kind == "seed") != task.startswith("gsm_plus")]
         rows = [{"doc": {"question": q.text, "answer": q.gold}, "resps": [[q.response(True)]]} for q in asked]
         write_jsonl(tmp_path / "out" / f"samples_{task}_{DATE}.jsonl", rows)
         config = {"model": "hf", "model_args": "pretrained=org/tiny"} | config
         results = {"results": {}, "configs": {task: {"num_fewshot": shots}}, "config": config} | (summary or {})
         (tmp_path / "out" / f"results_{DATE}.json").write_text(json.dumps(results))
-        (report,) = gsmboard.ingest(tmp_path / "out")
+        (report,) = add(tmp_path / "out")
         return report
 
     return ingest
@@ -46,6 +46,7 @@ def test_it_keeps_how_the_model_was_asked_and_no_secret(report_of, tmp_path, hom
         gen_kwargs={"max_gen_toks": 2048, "extra_headers": {"X-Key": KEY}},
         limit=2.0,
         summary={"fewshot_as_multiturn": True, "system_instruction": f"Say {KEY}."},
+        add=gsmboard.ingest,
     )
     variables = {"BASE_URL": "u", "API_KEY": "k", "EXTRA_HEADERS": "h", "SYSTEM_INSTRUCTION": "s"}
     assert commands(report, **variables) == [
@@ -109,5 +110,5 @@ def test_the_command_is_no_part_of_the_run(report_of):
 def test_without_its_results_file_no_back_end_is_made_up(report_of, tmp_path):
     report_of("gsm8k")
     (tmp_path / "out" / f"results_{DATE}.json").unlink()
-    (report,) = gsmboard.ingest(tmp_path / "out", model="other")
+    (report,) = add_runs(tmp_path / "out", model="other")
     assert commands(report) == [] and "same lm_eval command with --tasks gsm_plus" in report.next_step

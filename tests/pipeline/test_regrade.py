@@ -6,17 +6,16 @@ import pyarrow.compute as pc
 import pytest
 from distributed import LocalCluster
 
-import gsmboard
 from gsmboard import disk
 from gsmboard.pipeline import workers
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import KINDS, add_benchmark, mostly, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, mostly, write_run
 
 
 def test_a_removal_can_be_undone(home, tmp_path, cli, table):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl"))
+    add_runs(write_run(tmp_path / "m.jsonl"))
     before = table()
     assert "--undo" in cli("remove", "m").stdout
     assert table() == []
@@ -27,16 +26,16 @@ def test_a_removal_can_be_undone(home, tmp_path, cli, table):
 
 def test_removing_a_completed_run_does_not_bring_back_its_old_version(home, tmp_path, cli, table):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl", kinds=KINDS[1:]))
-    gsmboard.ingest(write_run(tmp_path / "seeds.jsonl", kinds=KINDS[:1]), into="m")
+    add_runs(write_run(tmp_path / "m.jsonl", kinds=KINDS[1:]))
+    add_runs(write_run(tmp_path / "seeds.jsonl", kinds=KINDS[:1]), into="m")
     cli("remove", "m")
     assert table() == []
 
 
 def test_regrade_applies_a_new_benchmark_to_rows_that_were_left_out(home, tmp_path, cli, table):
     add_benchmark(home, 2, "small")
-    gsmboard.ingest(write_run(tmp_path / "free.jsonl", right=lambda question: question.seed < 2))
-    gsmboard.ingest(write_run(tmp_path / "pinned.jsonl"), benchmark="small")
+    add_runs(write_run(tmp_path / "free.jsonl", right=lambda question: question.seed < 2))
+    add_runs(write_run(tmp_path / "pinned.jsonl"), benchmark="small")
     before = table()
     add_benchmark(home, 6, "large")
     assert "1 would change" in cli("regrade", "--dry-run").stdout
@@ -50,7 +49,7 @@ def test_regrade_applies_a_new_benchmark_to_rows_that_were_left_out(home, tmp_pa
 
 def test_regrade_reports_the_verdicts_that_a_new_grader_changes(home, tmp_path, cli, table):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl"))
+    add_runs(write_run(tmp_path / "m.jsonl"))
     (run,) = open_catalog().runs()
     # What an earlier grader that knew no abstention would have stored.
     scores = disk.read_table(path := run.store.scores_path(run.record))

@@ -11,7 +11,7 @@ from gsmboard.formats.fieldmap import flat_rows
 from gsmboard.pipeline import workers
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.resources import APP_ROOT
-from tests.made_up import KINDS, add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def crates(home):
 def test_checkpoints_are_runs_with_their_steps(tmp_path, table, cli):
     for step, share in ((500, 0.5), (1000, 1)):
         write_run(tmp_path / "sft" / f"checkpoint-{step}" / "predictions.jsonl", right=mostly(share))
-    gsmboard.ingest(tmp_path / "sft")
+    add_runs(tmp_path / "sft")
     assert [(row["step"], row["family"], row["asp"] == 1) for row in table()] == [
         (1000, "sft", True),
         (500, "sft", False),
@@ -68,7 +68,7 @@ def test_the_printed_next_steps_complete_a_run(tmp_path, cli, table, monkeypatch
 
 
 def test_into_warns_of_questions_that_are_answered_again(tmp_path):
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl"))
+    add_runs(write_run(tmp_path / "m.jsonl"))
     (report,) = gsmboard.ingest(write_run(tmp_path / "again.jsonl", 2, right=mostly(0)), into="m")
     assert "answers 18 questions that the run has already" in report.warnings[-1]
 

@@ -12,12 +12,6 @@ from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.resources import RESULTS
 
 
-@pytest.fixture
-def with_shipped(monkeypatch, tmp_path_factory):
-    monkeypatch.delenv("GSMBOARD_SHIPPED_RUNS")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
-
-
 def test_every_shipped_file_is_a_whole_regraded_run_below_gsm_plus(with_shipped, cli):
     before = sorted(RESULTS.rglob("*"))
     result = cli("table", "--format", "json")

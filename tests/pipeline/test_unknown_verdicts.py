@@ -6,7 +6,7 @@ import pytest
 
 import gsmboard
 from gsmboard.formats.failures import ERROR_MESSAGE, FAILED, FILTERED, is_error_message
-from tests.made_up import add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 SEEDS = 12
 LOST = [question for question in questions(SEEDS) if question.kind == "digit_expansion" and question.seed < 8]
@@ -98,12 +98,12 @@ def test_a_failure_without_a_model_or_settings_joins_its_run(tmp_path, table):
         {"question": question.text, "error": "timeout"} if question in LOST else question.row(**asked)
         for question in questions(SEEDS)
     ]
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     assert [(row["pairs"], row["unknown"], row["doubts"]) for row in table()] == [(96, pytest.approx(8 / 108), None)]
 
 
 def test_the_text_of_an_error_field_is_not_stored(tmp_path, home):
-    gsmboard.ingest(with_lost(tmp_path / "m.jsonl", response=None, error="bad key hunter2"))
+    add_runs(with_lost(tmp_path / "m.jsonl", response=None, error="bad key hunter2"))
     (run,) = gsmboard.Board().runs()
     assert "hunter2" not in repr((run.records(), run.record))
 
@@ -116,14 +116,14 @@ def test_the_text_of_an_error_field_is_not_stored(tmp_path, home):
 def test_an_answer_that_is_given_again_is_no_second_sample(tmp_path, table, first, way):
     earlier, again = with_lost(tmp_path / "m.jsonl", **first), answers_again(tmp_path / "again.jsonl")
     if way == "into":
-        gsmboard.ingest(earlier)
-        gsmboard.ingest(again, into="m")
+        add_runs(earlier)
+        add_runs(again, into="m")
     elif way == "beside":
-        gsmboard.ingest([earlier, again])
+        add_runs([earlier, again])
     else:
         files = (earlier, again) if way == "at the end" else (again, earlier)
         earlier.write_text("".join(file.read_text() for file in files))
-        gsmboard.ingest(earlier)
+        add_runs(earlier)
     assert [(row["asp"], row["unknown"], row["samples"]) for row in table()] == [(1, 0, 1)]
 
 
@@ -136,7 +136,7 @@ def test_a_cut_off_sample_among_others_still_counts(tmp_path, table, is_numbered
             if question in LOST and sample:
                 row |= {"response": "First we", "finish_reason": "length"}
             rows.append(row | {"sample": sample} if is_numbered else row)
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     assert table()[0]["asp"] == pytest.approx(92 / 96)
 
 
@@ -144,16 +144,16 @@ def test_cut_offs_that_are_asked_again_at_a_higher_limit_raise_no_doubt(tmp_path
     asked = {"model": "m", "finish_reason": "stop", "settings": {"max_tokens": 256}}
     cut = {"response": "First we", "finish_reason": "length"}
     rows = (question.row(**asked) | (cut if question in LOST else {}) for question in questions(SEEDS))
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     higher = {"finish_reason": "stop", "settings": {"max_tokens": 1024}}
     with pytest.raises(gsmboard.InputError, match="max_tokens 1024 in place of 256"):
         gsmboard.ingest(write_run(tmp_path / "all.jsonl", SEEDS, mostly(0.5), **higher), into="m")
-    gsmboard.ingest(answers_again(tmp_path / "again.jsonl", **higher), into="m")
+    add_runs(answers_again(tmp_path / "again.jsonl", **higher), into="m")
     assert [(row["asp"], row["doubts"]) for row in table()] == [(1, None)]
 
 
 def test_every_sentence_on_a_drop_says_how_much_of_it_is_cut_offs(tmp_path, cli):
-    gsmboard.ingest(with_lost(tmp_path / "m.jsonl", response="First we", finish_reason="length"))
+    add_runs(with_lost(tmp_path / "m.jsonl", response="First we", finish_reason="length"))
     words = "of that drop is responses cut off at the token limit"
     report = " ".join(cli("report", "m").stdout.split())
     assert f"All {words}." in report and f"digit expansion (PDR 66.7%; all {words})" in report
@@ -170,20 +170,20 @@ def test_a_blank_row_of_a_questions_file_was_not_asked(tmp_path, cli, table, ben
     right |= {f"What is {n} plus {n}?": f"It is {2 * n}." for n in range(0, 12, 2)}
     rows = map(json.loads, cli("benchmark", "questions", name).stdout.splitlines())
     filled = (row | {"response": right.get(row["question"], "")} for row in rows)
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", filled))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", filled))
     assert [(row["accuracy"], row["block"], row["doubts"]) for row in table()] == [(1, "partial", None)]
 
 
 def test_empty_responses_at_a_files_end_count_where_it_says_that_they_were_cut_off(tmp_path, table):
     cut = {"response": "", "finish_reason": "length"}
     rows = (question.row() | (cut if question.seed >= 9 else {}) for question in questions(SEEDS))
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     assert [(row["asp"], row["block"]) for row in table()] == [(0.75, "full")]
 
 
 def test_removing_a_completed_run_offers_its_earlier_state(tmp_path, cli, table):
-    (earlier,) = gsmboard.ingest(with_lost(tmp_path / "m.jsonl", response=None, error="timeout"))
-    gsmboard.ingest(answers_again(tmp_path / "rest.jsonl"), into="m")
+    (earlier,) = add_runs(with_lost(tmp_path / "m.jsonl", response=None, error="timeout"))
+    add_runs(answers_again(tmp_path / "rest.jsonl"), into="m")
     offer = cli("remove", "m").stdout.splitlines()[-1].partition("gsmboard ")[2]
     assert table() == []
     cli(*offer.split())
@@ -192,9 +192,9 @@ def test_removing_a_completed_run_offers_its_earlier_state(tmp_path, cli, table)
 
 def test_a_run_with_a_doubt_has_no_rank_and_passes_no_gate(tmp_path, cli, table):
     rows = (q.row(model="hot", settings={"temperature": 1 if q.kind == "seed" else 0}) for q in questions(SEEDS))
-    gsmboard.ingest(write_jsonl(tmp_path / "hot.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "hot.jsonl", rows))
     for name, share in (("fair", 0.5), ("weak", 0.2)):
-        gsmboard.ingest(write_run(tmp_path / f"{name}.jsonl", SEEDS, mostly(share)))
+        add_runs(write_run(tmp_path / f"{name}.jsonl", SEEDS, mostly(share)))
     assert [(row["model"], row["rank_best"] is None) for row in table()] == [
         ("fair", False),
         ("weak", False),

@@ -2,17 +2,15 @@
 
 import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
 import gsmboard
+from gsmboard.cli import main
 from tests.made_up import Question, add_benchmark, questions, write_jsonl
 
-ROOT = Path(__file__).resolve().parents[2]
 SLIP = Question(0, "digit_expansion")
 SUMS = [
     {"question": "What is 3 + 4?", "answer": "7", "answer_type": "number", "skill": "adding", "terms": 2, "digits": 1},
@@ -38,7 +36,8 @@ def sampled(question):
 
 
 def command(*arguments):
-    subprocess.run([sys.executable, "-m", "gsmboard", *map(str, arguments)], cwd=ROOT, check=True, timeout=120)
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
 
 
 @pytest.fixture(scope="session")

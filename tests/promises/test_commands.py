@@ -6,9 +6,11 @@ import hashlib
 import io
 import json
 import re
+from importlib import import_module
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from pytest import approx
 
 import gsmboard
@@ -91,8 +93,8 @@ def test_a_command_keeps_its_flags_and_choices(cli, command):
 
 
 @pytest.mark.parametrize("job", JOBS)
-def test_a_job_keeps_its_flags(online, job):
-    assert flags_not_in(online(job, "--help").stdout, JOBS[job]) == []
+def test_a_job_keeps_its_flags(job):
+    assert flags_not_in(CliRunner().invoke(import_module(job).main, ["--help"]).stdout, JOBS[job]) == []
 
 
 def test_the_ingest_command_reports_as_json(cli, table, ids, tmp_path):

@@ -6,7 +6,6 @@ After raising the version, write the snapshot again: python -m tests.promises.te
 import hashlib
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from itertools import zip_longest
@@ -25,20 +24,11 @@ MARKS = {(False, False): ".", (True, False): "d", (False, True): "p", (True, Tru
 WIDTH = 100
 
 
-def graded_now(cache):
-    """In a new process. The cache must be new too, since a kept one would hold an earlier grader's verdicts."""
-    with tempfile.TemporaryDirectory() as folder:
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("GSMBOARD_")}
-        environment |= {"HOME": folder, "XDG_CACHE_HOME": cache, "GSMBOARD_HOME": f"{folder}/home"}
-        environment |= {"HF_HUB_OFFLINE": "1"}
-        command = [sys.executable, "-c", "import tests.promises.test_shipped_verdicts as this; this.print_verdicts()"]
-        return json.loads(subprocess.check_output(command, env=environment, cwd=ROOT, timeout=240))
-
-
-def print_verdicts():
+def graded_now():
+    """The cache of shipped runs must be new, since a kept one would hold an earlier grader's verdicts."""
     board = Board()
     rows = board.table().query("source != 'published'").sort_values("run_id")
-    print(json.dumps({row.run_id: verdicts(board, row) for row in rows.itertuples()}))
+    return {row.run_id: verdicts(board, row) for row in rows.itertuples()}
 
 
 def verdicts(board, row):
@@ -84,11 +74,11 @@ def rewrite(path, now):
     path.write_text(json.dumps({"grader_version": GRADER_VERSION, "runs": now}, indent=1) + "\n")
 
 
-def test_shipped_verdicts_change_only_with_the_grader_version(shipped_runs):
+def test_shipped_verdicts_change_only_with_the_grader_version(with_shipped):
     snapshot = json.loads(SNAPSHOT.read_text())
     if snapshot["grader_version"] != GRADER_VERSION:
         pytest.fail(f"The snapshot is of grader {snapshot['grader_version']}, not {GRADER_VERSION}. {REWRITE}")
-    now = graded_now(shipped_runs["XDG_CACHE_HOME"])
+    now = graded_now()
     if problem := unannounced(snapshot, now):
         pytest.fail(problem)
     assert sorted(now) == sorted(snapshot["runs"]), f"A run's id must last. If runs were added or dropped: {REWRITE}"
@@ -110,6 +100,8 @@ def test_the_snapshot_takes_a_change_only_under_another_version(tmp_path, change
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as new_cache:
-        rewrite(SNAPSHOT, graded_now(new_cache))
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(HOME=folder, XDG_CACHE_HOME=folder, GSMBOARD_HOME=f"{folder}/home")
+        os.environ.update(GSMBOARD_SHIPPED_RUNS="")
+        rewrite(SNAPSHOT, graded_now())
     print(f"Wrote {SNAPSHOT.name} for grader {GRADER_VERSION}.")

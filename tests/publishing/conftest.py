@@ -1,7 +1,6 @@
 import pytest
 
-import gsmboard
-from tests.made_up import add_benchmark, mostly, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, write_run
 
 
 @pytest.fixture
@@ -35,4 +34,4 @@ def runs(home, tmp_path):
     files = [
         write_run(tmp_path / f"{name}.jsonl", right=mostly(share)) for name, share in (("a", 1), ("b", 0.5), ("c", 0))
     ]
-    return [report.run_id for report in gsmboard.ingest(files)]
+    return [report.run_id for report in add_runs(files)]

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.formats.settings import public_value
@@ -22,7 +21,8 @@ from gsmboard.publishing.mirror import Mirror
 from gsmboard.publishing.public import public_record, public_run
 from gsmboard.publishing.view import PublicCatalog
 from gsmboard.wording import without_folders
-from tests.made_up import add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.examples import examples_of
+from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 from tests.private import HOLDOUT, OPEN_RUN_OPTIONS, WRAPPER, files_under, markers_in, plant, sent_to, unpacked
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -47,43 +47,45 @@ def pulled(folder):
     return catalog
 
 
-@settings(max_examples=6, phases=[Phase.generate])
-@given(
-    attempts=st.lists(st.lists(st.sampled_from(list(ATTEMPTS)), min_size=1, max_size=3), min_size=17, max_size=17),
-    has_benchmark=st.booleans(),
-    echoes_prompt=st.booleans(),
-)
-def test_a_copy_has_the_runs_figures_also_without_text_or_graded_again(
-    tmp_path_factory, attempts, has_benchmark, echoes_prompt
-):
-    folder, rows = tmp_path_factory.mktemp("case"), []
-    benchmark = add_benchmark(folder / "own", 2) if has_benchmark else None
+def rows_with(attempts, is_wrapped, echoes_prompt):
+    rows = []
     for question, kinds in zip(questions(2), [["right"], *attempts], strict=True):
-        asked = WRAPPER.format(question.text) if has_benchmark else question.text
+        asked = WRAPPER.format(question.text) if is_wrapped else question.text
         for sample, kind in enumerate(kinds):
             row = question.row(own_gold=True)
             row |= {"question": asked, "sample": sample, "reward": sample / 4} | ATTEMPTS[kind](question)
-            if echoes_prompt and has_benchmark and kind in ("right", "wrong", "cut off"):
+            if echoes_prompt and kind in ("right", "wrong", "cut off"):
                 row["response"] = f"{asked}\n{row['response']}"
             rows.append(row)
-    (report,) = gsmboard.ingest(write_jsonl(folder / "m.jsonl", rows), home=folder / "own")
-    own, graded_again = open_catalog(folder / "own"), open_catalog(folder / "again")
-    public = public_run(own.store.new_run(report.run_id), benchmark).to_store()
-    assert "zqxhost" not in markers_in(bytes(public.evidence), public.scores)
+    return rows
+
+
+@pytest.mark.parametrize("has_benchmark", [True, False])
+def test_a_copy_has_the_runs_figures_also_without_text_or_graded_again(tmp_path, has_benchmark):
+    samples = st.lists(st.sampled_from(list(ATTEMPTS)), min_size=1, max_size=3)
+    benchmark = add_benchmark(tmp_path / "own", 2) if has_benchmark else None
+    own, graded_again = open_catalog(tmp_path / "own"), open_catalog(tmp_path / "again")
     if benchmark:
         graded_again.benchmarks.add(benchmark)
-    graded_again.store.add([public])
-    graded_again.store.drop_scores(report.run_id)
+    for number, attempts in enumerate(examples_of(st.lists(samples, min_size=17, max_size=17), 6)):
+        rows = rows_with(attempts, is_wrapped=has_benchmark, echoes_prompt=has_benchmark and number % 2 == 1)
+        (report,) = add_runs(rows, model=f"case {number}", home=tmp_path / "own")
+        public = public_run(own.store.new_run(report.run_id), benchmark).to_store()
+        assert "zqxhost" not in markers_in(bytes(public.evidence), public.scores)
+        graded_again.store.add([public])
+        graded_again.store.drop_scores(report.run_id)
     views = [PublicCatalog(own, Consent(own, named)) for named in ([], ["crates", "self-reported"])]
     for scope in ({}, {"decoding": "majority"}, {"decoding": "best-of-n", "grader": "paper"}):
+        expected = figures(Board(own), **scope)
+        assert len(expected) == 6
         for copy in (graded_again, *views):
-            pd.testing.assert_frame_equal(figures(Board(copy), **scope), figures(Board(own), **scope))
+            pd.testing.assert_frame_equal(figures(Board(copy), **scope), expected)
 
 
 def test_a_prompt_that_was_saved_before_each_response_stays_behind_and_answers_stay_marked(home, tmp_path):
     add_benchmark(home)
     rows = [each.row() | {"response": f"{WRAPPER.format(each.text)}\n{each.response(True)}"} for each in questions(6)]
-    (report,) = gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    (report,) = add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     shown = Board(PublicCatalog(own := open_catalog(), Consent(own, ["crates"]))).responses(report.run_id)
     assert markers_in(shown.to_csv()) == set()
     first = shown.iloc[0]
@@ -118,7 +120,7 @@ def test_an_edit_through_the_dataset_sends_nothing_private_and_loses_nothing_her
 
 def test_a_run_that_moves_to_another_benchmark_takes_its_rows_along_if_that_one_is_named(command, hub, home, tmp_path):
     add_benchmark(home, 3, "few")
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl", right=mostly(0.6)), benchmark="few")
+    add_runs(write_run(tmp_path / "m.jsonl", right=mostly(0.6)), benchmark="few")
     command("deploy", "ada/board", "--benchmark", "few", "--include", "m")
     space = pulled(tmp_path / "space")
     add_benchmark(home, 6, "all")
@@ -129,7 +131,7 @@ def test_a_run_that_moves_to_another_benchmark_takes_its_rows_along_if_that_one_
 
 
 def test_regrading_does_not_publish_a_benchmark_that_it_only_finds_here(command, hub, home, tmp_path):
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl", own_gold=True))
+    add_runs(write_run(tmp_path / "m.jsonl", own_gold=True))
     command("deploy", "ada/board", "--benchmark", "self-reported", "--include", "m")
     add_benchmark(home, 9)
     assert "--benchmark crates" in command("regrade", GSMBOARD_DATASET=DATASET, status=1).stderr
@@ -156,7 +158,7 @@ def test_a_dataset_of_an_earlier_release_opens_and_can_be_published_afresh(comma
 
 def test_a_doubt_of_an_earlier_release_is_shown_without_what_it_quoted(cli, home, tmp_path):
     add_benchmark(home)
-    (report,) = gsmboard.ingest(write_run(tmp_path / "m.jsonl"))
+    (report,) = add_runs(write_run(tmp_path / "m.jsonl"))
     path = home / "records" / f"{report.run_id}.json"
     old = {"grader_version": "2", "doubts": {"asked differently": "One is asked as 'zqxwrapper'.", "x": "zqxquote"}}
     path.write_text(json.dumps(json.loads(path.read_text()) | old))
@@ -177,7 +179,7 @@ def test_a_site_says_what_it_left_out_and_clears_what_a_killed_one_left(cli, tmp
 
 def test_a_view_outlives_its_cache(home, tmp_path):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl", right=mostly(0.6)))
+    add_runs(write_run(tmp_path / "m.jsonl", right=mostly(0.6)))
     board = Board(PublicCatalog(own := open_catalog(), Consent(own, ["crates"])))
     before = figures(board)
     shutil.rmtree(own.store.cache)
@@ -226,7 +228,7 @@ def test_the_known_leaks_are_closed(command, hub, shared_data, tmp_path, monkeyp
     monkeypatch.setattr("gsmboard.store.catalog.Catalog.studies", lambda self: [])  # Their reports take time.
     monkeypatch.chdir(shared_data / "defaults")
     command("benchmark", "add", "fresh.jsonl.gz", "--name", "fresh")
-    (mixed,) = gsmboard.ingest("mixed.jsonl.gz")
+    (mixed,) = add_runs("mixed.jsonl.gz")
     command("benchmark", "add", "internal-holdout.jsonl.gz", "--name", "internal-holdout")
     for name in ("local-path", "wrapped", "priv-out"):
         command("ingest", f"{name}.jsonl.gz")

@@ -9,11 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.reports import answers
 from gsmboard.stats.trends import rank_correlation, sign_test
-from tests.made_up import KINDS, add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 
 def flat(text):
@@ -30,8 +29,8 @@ def brittle(question):
 
 def test_a_report_says_how_robust_a_run_is_and_where_it_breaks(cli, home, tmp_path):
     add_benchmark(home, 40)
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", map(brittle, questions(40))), model="<i>m</i>")
-    gsmboard.ingest(write_run(tmp_path / "perfect.jsonl", 40))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", map(brittle, questions(40))), model="<i>m</i>")
+    add_runs(write_run(tmp_path / "perfect.jsonl", 40))
     cli("report", "<i>m</i>", "--out", tmp_path / "report.html")
     text, page = flat(cli("report", "<i>m</i>").stdout), (tmp_path / "report.html").read_text()
     for sentence in (
@@ -62,7 +61,7 @@ def test_voting_is_tested_against_an_average_sample(home, tmp_path, seeds, verdi
     rows = (
         {"question": q.text, "responses": [q.response(at != q.seed % 3) for at in range(3)]} for q in questions(seeds)
     )
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
     sentence = answers.sampling_gain(Board().samples.gains("m", Scope()))
     assert (
         f"Majority voting over 3 samples raises ASP from 44.4% for an average sample to 100.0%, {verdict}" in sentence
@@ -84,7 +83,7 @@ def test_a_trend_is_tested_across_families_or_between_one_familys_ends(home, tmp
     )
     add_benchmark(home, 30)
     for step, share in ((1, 0.5), (2, 0.99), (3, 0.53)):
-        gsmboard.ingest(write_run(tmp_path / "m.jsonl", 30, mostly(share), KINDS, step=step))
+        add_runs(write_run(tmp_path / "m.jsonl", 30, mostly(share), KINDS, step=step))
     sentence = answers.trend(Board().trends.trend(Scope(benchmark="crates"), "step"), "step")
     assert re.match(r"In the one family here, the last checkpoint is \d\.\d points above .* may be chance", sentence)
 

@@ -10,10 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import gsmboard
 from gsmboard import wording
 from gsmboard.reports.charts import export
-from tests.made_up import add_benchmark, mostly, questions, write_jsonl
+from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl
 
 LONG = "an-organisation/Made_Up_WWW-Model-{}-Instruct-DPO-merged-checkpoint-v0.2-模型&100%"
 
@@ -29,7 +28,7 @@ def long_names(tmp_path_factory):
     add_benchmark(home := folder / "home", 12, "gsm-plus-mini")
     runs = [{"model": LONG.format(number), "prompt": ("cot", "pot")[number % 2]} for number in range(12)]
     rows = (q.row(mostly(0.98 - 0.07 * at)(q), **run) for at, run in enumerate(runs) for q in questions(12))
-    gsmboard.ingest(write_jsonl(folder / "runs.jsonl", rows), home=home)
+    add_runs(write_jsonl(folder / "runs.jsonl", rows), home=home)
     return home
 
 

@@ -12,7 +12,7 @@ import gsmboard
 from gsmboard.reports import site
 from gsmboard.reports.site.address import FileAddress
 from gsmboard.store.catalog import Catalog
-from tests.made_up import KINDS, add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 FEW = (*KINDS[:2], KINDS[-1])
 
@@ -40,8 +40,8 @@ def broken_links(files):
 def test_only_chosen_runs_go_in_and_without_responses_no_text_does(cli, home, tmp_path):
     add_benchmark(home, 4)
     silent = (q.row(response="Quinces, I would say.", temperature=int(q.kind == "seed")) for q in questions(4, FEW))
-    (doubted,) = gsmboard.ingest(write_jsonl(tmp_path / "shown.jsonl", silent))
-    gsmboard.ingest(write_run(tmp_path / "unreleased.jsonl", 4, mostly(0.9), FEW))
+    (doubted,) = add_runs(write_jsonl(tmp_path / "shown.jsonl", silent))
+    add_runs(write_run(tmp_path / "unreleased.jsonl", 4, mostly(0.9), FEW))
     assert doubted.doubts
     (out := tmp_path / "site").mkdir()
     named = ["--benchmark", "crates"]
@@ -65,7 +65,7 @@ def test_only_chosen_runs_go_in_and_without_responses_no_text_does(cli, home, tm
 
 
 def test_the_same_board_gives_the_same_bytes_also_with_no_benchmark(tmp_path):
-    (report,) = gsmboard.ingest(write_run(tmp_path / "own.jsonl", 3, mostly(0.6), FEW[:2], own_gold=True))
+    (report,) = add_runs(write_run(tmp_path / "own.jsonl", 3, mostly(0.6), FEW[:2], own_gold=True))
     for name in "ab":
         site.write(gsmboard.Board(), [report.run_id], tmp_path / name)
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
@@ -74,7 +74,7 @@ def test_the_same_board_gives_the_same_bytes_also_with_no_benchmark(tmp_path):
 
 def test_what_is_refused_changes_no_folder(cli, home, tmp_path):
     add_benchmark(home, 2)
-    (report,) = gsmboard.ingest(write_run(tmp_path / "gone.jsonl", 2))
+    (report,) = add_runs(write_run(tmp_path / "gone.jsonl", 2))
     before = sorted(tmp_path.iterdir())
     assert "Give a new or an empty folder" in cli("site", "--out", tmp_path, status=1).stderr
     assert "no run named" in cli("site", "--out", tmp_path / "new", "--include", "nobody", status=1).stderr

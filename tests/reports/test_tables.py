@@ -13,7 +13,7 @@ from rich.cells import cell_len
 import gsmboard
 from gsmboard import wording
 from gsmboard.reports import marking, tables
-from tests.made_up import add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 FIGURES = ("items", "pairs", "accuracy", "asp", "pdr", "asp_low", "pdr_high", "all_solved", "no_answer")
 
@@ -67,7 +67,7 @@ def test_marked_text_reads_as_typed(text, data):
 @pytest.mark.parametrize("form", ["text", "markdown", "latex"])
 def test_partial_runs_keep_their_own_labelled_block(cli, home, tmp_path, form):
     add_benchmark(home, name="gsm-plus-mini")
-    gsmboard.ingest(write_run(tmp_path / "lucky.jsonl", 1))
+    add_runs(write_run(tmp_path / "lucky.jsonl", 1))
     text = cli("table", "--format", form).stdout
     assert text.index("GPT-4") < text.index("LLaMA-2-7B") < text.index("Partial runs") < text.index("lucky")
 
@@ -85,7 +85,7 @@ def test_an_exported_jsonl_ingests_to_the_same_figures(cli, table, home, tmp_pat
         }
         for question in questions(7)[3:]
     ]
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows), model="=1+1", prompt="cot")
+    add_runs(write_jsonl(tmp_path / "m.jsonl", rows), model="=1+1", prompt="cot")
     rules = [("--decoding", rule) for rule in ("mean", "first", "best-of-n")]
     before = [table(*rule)[0] for rule in rules]
     cli("export", "=1+1", "--out", tmp_path / "out.jsonl")
@@ -93,7 +93,7 @@ def test_an_exported_jsonl_ingests_to_the_same_figures(cli, table, home, tmp_pat
     monkeypatch.setenv("GSMBOARD_HOME", str(tmp_path / "other"))
     if benchmark_is_there:
         add_benchmark(tmp_path / "other")
-    gsmboard.ingest(tmp_path / "out.jsonl")
+    add_runs(tmp_path / "out.jsonl")
     for rule, expected in zip(rules, before, strict=True):
         (row,) = table(*rule)
         assert (row["model"], row["prompt"]) == ("=1+1", "cot")
@@ -114,18 +114,18 @@ def test_an_export_has_the_responses_that_match_no_item(cli, table, home, tmp_pa
 
 
 def test_pair_rows_survive_an_export(cli, table, shared_data, tmp_path, monkeypatch):
-    gsmboard.ingest(shared_data / "predictions" / "pair-rows")
+    add_runs(shared_data / "predictions" / "pair-rows")
     before = [[row[name] for name in FIGURES] for row in table()]
     cli("export", "--out", tmp_path / "out.jsonl")
     monkeypatch.setenv("GSMBOARD_HOME", str(tmp_path / "other"))
-    gsmboard.ingest(tmp_path / "out.jsonl")
+    add_runs(tmp_path / "out.jsonl")
     assert [[row[name] for name in FIGURES] for row in table()] == before
 
 
 def test_items_export_as_parquet_and_csv(cli, home, tmp_path):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "a.jsonl", response="=2+2"))
-    gsmboard.ingest(write_run(tmp_path / "b.jsonl"))
+    add_runs(write_run(tmp_path / "a.jsonl", response="=2+2"))
+    add_runs(write_run(tmp_path / "b.jsonl"))
     for name in ("out.parquet", "out.csv"):
         cli("export", "--out", tmp_path / name)
     items, sheet = pd.read_parquet(tmp_path / "out.parquet"), pd.read_csv(tmp_path / "out.csv")
@@ -135,7 +135,7 @@ def test_items_export_as_parquet_and_csv(cli, home, tmp_path):
 
 def test_labels_are_set_shown_and_cleared(cli, table, home, tmp_path):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl"))
+    add_runs(write_run(tmp_path / "m.jsonl"))
     cli("label", "m", "--parameters", "1.5B", "--step", "143,000", "--family", "Tiny", "--kind", "open", "--label", "M")
     cli("label", "M", "--family", "")
     (row,) = table()

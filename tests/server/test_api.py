@@ -11,9 +11,8 @@ import pytest
 import uvicorn
 from starlette.applications import Starlette
 
-import gsmboard
 from gsmboard.server import api
-from tests.made_up import KINDS, add_benchmark, mostly, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, mostly, write_run
 from tests.ui.uploads import among_other_tasks, two_columns
 
 OWNER = {"Authorization": "Bearer the-owners-token"}
@@ -47,7 +46,7 @@ def run(tmp_path):
 
 def test_get_returns_the_command_lines_json(serve, cli, table, tmp_path, run):
     client = serve()
-    gsmboard.ingest(tmp_path / "m.jsonl")
+    add_runs(tmp_path / "m.jsonl")
     assert client.get("/leaderboard").json() == json.loads(cli("table", "--format", "json").stdout)
     assert client.get("/runs").json() == table()
     assert client.get(f"/runs/{table()[0]['run_id']}").json() == table()[0]
@@ -126,15 +125,13 @@ def test_a_form_field_is_obeyed_or_refused_and_never_dropped(serve, table, run):
     assert "no parameter 'dryrun'" in misspelt.json()["error"]
 
 
-def test_a_shipped_run_is_refused_as_the_run_to_complete(serve, home, monkeypatch, tmp_path_factory):
-    monkeypatch.delenv("GSMBOARD_SHIPPED_RUNS")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(cache := tmp_path_factory.getbasetemp() / "cache"))
+def test_a_shipped_run_is_refused_as_the_run_to_complete(serve, home, with_shipped, shipped_runs):
     client = serve(owner_token="the-owners-token")
     shipped = client.get("/leaderboard?benchmark=stories-50").json()[0]["run_id"]
     rest = json.dumps({"question": "What is 2+2?", "response": "4"})
     refusal = client.post(f"/runs?into={shipped}", files={"file": ("m.jsonl", rest)}, headers=OWNER)
     assert (refusal.status_code, "ships with the board" in refusal.text) == (400, True)
-    assert str(cache) not in refusal.text and str(home) not in refusal.text
+    assert shipped_runs["XDG_CACHE_HOME"] not in refusal.text and str(home) not in refusal.text
 
 
 @pytest.mark.parametrize("upload", [two_columns(), among_other_tasks()], ids=["columns", "rows"])

@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.resources import RESULTS
-from tests.made_up import add_benchmark, write_run
+from tests.made_up import add_benchmark, add_runs, write_run
 
 
 def published(cli, *arguments):
@@ -32,7 +31,7 @@ def test_flaws_are_shown_and_not_repaired(cli):
 
 def test_human_is_a_reference_below_every_run(cli, home, tmp_path):
     add_benchmark(home, name="gsm-plus-mini")
-    gsmboard.ingest(write_run(tmp_path / "perfect-in-part.jsonl", 2))
+    add_runs(write_run(tmp_path / "perfect-in-part.jsonl", 2))
     rows = Board().table(reference=True)
     assert list(rows["model"].iloc[[0, -2, -1]]) == ["GPT-4", "perfect-in-part", "Human"]
     assert list(rows["block"].iloc[[0, -2, -1]]) == ["full", "partial", "reference"]

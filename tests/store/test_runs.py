@@ -17,7 +17,7 @@ import gsmboard
 from gsmboard import Board, Scope, disk
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.reports import tables
-from tests.made_up import add_benchmark, mostly, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, write_run
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -53,7 +53,7 @@ for step in range(100):
 @pytest.fixture
 def two_runs(home, tmp_path):
     add_benchmark(home)
-    reports = gsmboard.ingest([write_run(tmp_path / "a.jsonl"), write_run(tmp_path / "b.jsonl", right=mostly(0.5))])
+    reports = add_runs([write_run(tmp_path / "a.jsonl"), write_run(tmp_path / "b.jsonl", right=mostly(0.5))])
     return open_catalog().store, reports[0].run_id
 
 
@@ -151,9 +151,9 @@ def test_a_run_from_a_later_release_is_named_on_standard_error_and_never_replace
     add_benchmark(home)
     with monkeypatch.context() as later:
         later.setattr(disk, "FORMAT_VERSION", disk.FORMAT_VERSION + 1)
-        (report,) = gsmboard.ingest(write_run(tmp_path / "later.jsonl"))
+        (report,) = add_runs(write_run(tmp_path / "later.jsonl"))
     before = {path: path.read_bytes() for path in home.rglob(f"{report.run_id}*")}
-    gsmboard.ingest(write_run(tmp_path / "now.jsonl"))
+    add_runs(write_run(tmp_path / "now.jsonl"))
     result = subprocess.run([sys.executable, "-m", "gsmboard", "table"], capture_output=True, text=True, cwd=ROOT)
     assert (result.returncode, "now " in result.stdout, "later " in result.stdout) == (0, True, False)
     assert f"{report.run_id}.json has format version 2" in result.stderr

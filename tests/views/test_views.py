@@ -1,18 +1,17 @@
 """The SQL views against a calculation in plain Python."""
 
-import tempfile
 from collections import defaultdict
-from pathlib import Path
+from itertools import product
 
 import pytest
-from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.benchmarks.perturbations import GSM_PLUS
 from gsmboard.reports import tables
-from tests.made_up import KINDS, Question, add_benchmark, write_jsonl, write_run
+from tests.examples import examples_of
+from tests.made_up import KINDS, Question, add_benchmark, add_runs, write_jsonl, write_run
 
 RUNS = st.dictionaries(
     st.builds(Question, st.integers(0, 3), st.sampled_from(("seed", "seed", "seed", *KINDS))),
@@ -45,38 +44,41 @@ def by_hand(verdicts, part_of):
     return expected
 
 
-@settings(max_examples=10)
-@given(RUNS, st.booleans())
-@example({SEED: [False], VARIANT: [True]}, True)  # No seed is solved.
-@example({SEED: [True, False], VARIANT: [True]}, True)  # PDR is negative.
-@example({VARIANT: [True], Question(1, "seed"): [True], Question(1, "critical_thinking"): [False]}, False)
-def test_every_level_agrees_with_plain_python(verdicts, critical_thinking):
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder) / "home"
-        add_benchmark(home, 4)
+def test_every_level_agrees_with_plain_python(home):
+    cases = [
+        {SEED: [False], VARIANT: [True]},  # No seed is solved.
+        {SEED: [True, False], VARIANT: [True]},  # PDR is negative.
+        {VARIANT: [True], Question(1, "seed"): [True], Question(1, "critical_thinking"): [False]},
+        *examples_of(RUNS, 10),
+    ]
+    runs = {f"case {number}": verdicts for number, verdicts in enumerate(cases)}
+    add_benchmark(home, 4)
+    for model, verdicts in runs.items():
         rows = [
             {"question": question.text, "responses": [question.response(right) for right in samples]}
             for question, samples in verdicts.items()
         ]
-        gsmboard.ingest(write_jsonl(Path(folder) / "m.jsonl", rows), home=home)
-        board, scope = Board(home), Scope(benchmark="crates", critical_thinking=critical_thinking)
-        counted = {key: value for key, value in verdicts.items() if critical_thinking or key.gold != "None"}
-        parts = {
-            None: lambda kind: "all",
-            "perturbation": lambda kind: None if kind == "seed" else kind,
-            "perspective": {each.name: each.perspective for each in GSM_PLUS}.get,
-        }
-        for by, part_of in parts.items():
-            found = {row.get(by, "all"): row for row in tables.records(board.table(scope, by=by)) if row["items"]}
-            expected = by_hand(counted, part_of)
-            assert found.keys() == expected.keys()
+        add_runs(rows, model=model)
+    parts = {
+        None: lambda kind: "all",
+        "perturbation": lambda kind: None if kind == "seed" else kind,
+        "perspective": {each.name: each.perspective for each in GSM_PLUS}.get,
+    }
+    board = Board()
+    for critical_thinking, by in product((True, False), parts):
+        table = tables.records(board.table(Scope(benchmark="crates", critical_thinking=critical_thinking), by=by))
+        for model, verdicts in runs.items():
+            counted = {key: value for key, value in verdicts.items() if critical_thinking or key.gold != "None"}
+            found = {row.get(by, "all"): row for row in table if row["model"] == model and row["items"]}
+            expected = by_hand(counted, parts[by])
+            assert found.keys() == expected.keys(), verdicts
             for part, row in expected.items():
-                assert {name: found[part][name] for name in row} == pytest.approx(row)
+                assert {name: found[part][name] for name in row} == pytest.approx(row), verdicts
 
 
 def test_sql_reads_the_same_views_and_cannot_write(home, tmp_path):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl", right=lambda question: question.kind != "digit_expansion"))
+    add_runs(write_run(tmp_path / "m.jsonl", right=lambda question: question.kind != "digit_expansion"))
     board = Board()
     assert board.sql("select sum(seed_only) as n from pairs where perturbation = ?", ["digit_expansion"])["n"][0] == 6
     assert board.sql("select asp from leaderboard where model = 'm' and level = 'overall'")["asp"][0] == 7 / 8
@@ -100,13 +102,13 @@ def test_sql_reads_the_same_views_and_cannot_write(home, tmp_path):
 def test_decoding_rules_choose_among_samples(home, tmp_path, table, decoding, accuracy):
     add_benchmark(home)
     row = {"question": SEED.text, "responses": ["", "", "#### 12", "#### 7", "#### 12.0"]}
-    gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", [row | {"rewards": [0.1, 0.1, 0.5, 0.9, 0.5]}]))
+    add_runs(write_jsonl(tmp_path / "m.jsonl", [row | {"rewards": [0.1, 0.1, 0.5, 0.9, 0.5]}]))
     assert table("--decoding", decoding)[0]["accuracy"] == pytest.approx(accuracy)
 
 
 def test_a_rule_that_a_run_cannot_support_gives_null_and_a_reason(home, tmp_path, table):
     add_benchmark(home)
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl"))
+    add_runs(write_run(tmp_path / "m.jsonl"))
     (row,) = table("--decoding", "best-of-n")
     assert row["asp"] is None
     assert "reward" in row["reason"]
@@ -115,9 +117,9 @@ def test_a_rule_that_a_run_cannot_support_gives_null_and_a_reason(home, tmp_path
 def test_a_run_that_covers_a_smaller_benchmark_shows_there_on_its_items(home, tmp_path, table):
     add_benchmark(home, 6, "large")
     add_benchmark(home, 2, "small")
-    gsmboard.ingest(write_run(tmp_path / "all.jsonl", 6, lambda question: question.seed < 2))
-    gsmboard.ingest(write_run(tmp_path / "some.jsonl", [1, 2, 3]))
-    gsmboard.ingest(write_run(tmp_path / "enough.jsonl", 3))
+    add_runs(write_run(tmp_path / "all.jsonl", 6, lambda question: question.seed < 2))
+    add_runs(write_run(tmp_path / "some.jsonl", [1, 2, 3]))
+    add_runs(write_run(tmp_path / "enough.jsonl", 3))
     assert {row["model"]: row["pairs"] for row in table("--benchmark", "large")} == {
         "all": 48,
         "some": 24,
