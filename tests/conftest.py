@@ -13,7 +13,9 @@ from click.testing import CliRunner
 from huggingface_hub import constants as hub_settings
 from hypothesis import HealthCheck, settings
 
+from gsmboard.board.engine import shared_engine
 from gsmboard.cli import main
+from gsmboard.scope import Scope
 from tests.hub_stand_in import Hub
 
 settings.register_profile(
@@ -21,7 +23,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 os.environ["GSMBOARD_SHIPPED_RUNS"] = "no"  # Also for fixtures that outlive one test.
-# Each process that imports NumPy or SciPy would start threads that spin, and the workers fill the cores already.
+# Each new process that imports NumPy or SciPy would start threads that spin, and the workers fill the cores already.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000)  # As the command line does. With the default, Python keeps searching for cycles.
 
@@ -61,6 +63,25 @@ def with_shipped(shipped_runs, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
+def tell_duckdb(setting):
+    with shared_engine().cursor(Scope()) as cursor:
+        cursor.execute(setting)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_duckdb_thread():
+    """On small files, DuckDB's other threads only spin, and take time from the other workers."""
+    tell_duckdb("set threads = 1")
+
+
+@pytest.fixture
+def many_duckdb_threads():
+    """For tests that the order of parallel sums changes nothing."""
+    tell_duckdb("set threads = 4")
+    yield
+    tell_duckdb("set threads = 1")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """An empty store and no network, for every test."""
@@ -76,7 +97,7 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def cli():
     """Runs a command in this process. It must end with `status`, and never with a traceback."""
 
@@ -88,7 +109,7 @@ def cli():
     return run
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def table(cli):
     """The rows of `gsmboard table` that were graded here."""
 
@@ -123,6 +144,21 @@ def connected(hub, monkeypatch):
     monkeypatch.setattr(calls, "time", clock)
     monkeypatch.setattr("huggingface_hub.utils._http.time", clock)
     return waits
+
+
+@pytest.fixture
+def small_site(monkeypatch):
+    """In place of the site, which takes seconds: an index that says what was asked for, and `extra` files."""
+    extra = {".hidden": "", "assets/.hidden/a.js": ""}
+
+    def write(board, run_ids, out, *, responses, submit_to, progress):
+        asked = {"runs": sorted(board.find(run).name for run in run_ids), "responses": responses, "to": submit_to}
+        for name, text in (extra | {"index.html": json.dumps(asked)}).items():
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            (out / name).write_text(text)
+
+    monkeypatch.setattr("gsmboard.reports.site.write", write)
+    return extra
 
 
 @pytest.fixture

@@ -73,12 +73,13 @@ def add_benchmark(home, seeds=6, name="crates"):
     return benchmark
 
 
-def add_runs(paths, *, home=None, into=None, **options):
+def add_runs(paths, *, home=None, into=None, dry_run=False, **options):
     """Like `gsmboard.ingest`, but its reports have no figures, which take most of a small file's time."""
     catalog = open_catalog(home)
     run_to_complete = catalog.find(into) if into else None
     runs = Pipeline(catalog, Options(**options), run_to_complete, share_seeds=True).prepare(sources_of(paths))
-    commit(runs, catalog.store)
+    if not dry_run:
+        commit(runs, catalog.store)
     return [run.report for run in runs]
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-import gsmboard
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.shipped import open_catalog
 from tests.made_up import add_benchmark, add_runs, write_benchmark, write_run
@@ -51,7 +50,7 @@ def test_regrade_does_not_move_a_run_whose_benchmark_is_missing_unless_told_to(f
 
 
 def test_regrade_keeps_a_named_benchmark_that_could_not_be_downloaded(home, tmp_path, cli, table):
-    (report,) = gsmboard.ingest(write_run(tmp_path / "m.jsonl", own_gold=True))
+    (report,) = add_runs(write_run(tmp_path / "m.jsonl", own_gold=True))
     edit(open_catalog(home).find(report.run_id), named_benchmark="gsm-plus")  # As earlier releases stored it.
     add_benchmark(home)
     assert "0 changed" in cli("regrade").stdout

@@ -102,7 +102,7 @@ def test_the_real_drop_and_svamp_responses(cli, table, shared_data):
     }
     for name, size in sizes.items():
         assert f" {size} items" in cli("benchmark", "add", shared_data / "benchmarks" / name, "--name", name[:9]).stdout
-    reports = gsmboard.ingest([shared_data / "predictions" / name for name in ("drop", "svamp")])
+    reports = add_runs([shared_data / "predictions" / name for name in ("drop", "svamp")])
     assert [(report.matched, report.left_out) for report in reports] == [(720, {}), (400, {})]
     assert all(0.8 < row["accuracy"] < 0.95 for row in table())
     assert (sum(count for count, _ in skills("terms").values()), skills("answer_type")["number"][0]) == (400, 712)

@@ -28,6 +28,7 @@ def store(tmp_path_factory):
     silent = [each.row(model="silent") | ({"response": ""} if each.seed < 4 else {}) for each in questions(SEEDS)]
     write_jsonl(folder / "runs" / "silent.jsonl", silent)
     add_runs(folder / "runs", benchmark="crates", home=folder / "home")
+    gsmboard.Board(folder / "home").warm()  # Each copy of the store then has the summaries.
     return folder / "home"
 
 

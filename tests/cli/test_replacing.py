@@ -54,11 +54,14 @@ def test_other_data_stays_unless_forced(cli, folder, command):
     assert out.read_bytes() == made
 
 
-@pytest.mark.parametrize("command", ["export m", "export --format parquet", "select m --by final-answer"])
-def test_another_process_gives_the_same_bytes(cli, folder, command):
-    arguments = (*command.split(), "--out", folder / COMMANDS[command])
-    cli(*arguments)
-    in_another_process(*arguments)
+def test_another_process_gives_the_same_bytes(cli, folder):
+    """Each command would fail there if its file held other data than it makes."""
+    script = ["from gsmboard.cli import main"]
+    for number, command in enumerate(["export m", "export --format parquet", "select m --by final-answer"]):
+        arguments = [*command.split(), "--out", str(folder / f"{number}-{COMMANDS[command]}")]
+        cli(*arguments)
+        script.append(f"assert not main({arguments}, standalone_mode=False)")
+    subprocess.run([sys.executable, "-c", "\n".join(script)], env=os.environ | {"PYTHONHASHSEED": "123"}, check=True)
 
 
 def test_the_work_ends_at_the_first_difference(tmp_path):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import gsmboard
-from tests.made_up import add_benchmark, questions, write_jsonl
+from tests.made_up import add_benchmark, add_runs, questions, write_jsonl
 
 ASKED = questions(6, ["seed"])
 
@@ -40,7 +40,7 @@ def rows(home):
 def test_the_folder_its_archive_and_its_reviews_are_one_run_with_the_cut_offs(rows, tmp_path):
     folder = write(tmp_path / "out", *rows)
     archive = shutil.make_archive(tmp_path / "out", "zip", folder)
-    reports = [report for path in (folder, archive, folder / "reviews") for report in gsmboard.ingest(path)]
+    reports = [report for path in (folder, archive, folder / "reviews") for report in add_runs(path)]
     assert [report.status for report in reports] == ["added", "unchanged", "unchanged"]
     for report in reports:
         assert (report.read, report.right, report.outcomes["no_answer"], report.overturned) == (6, 4, 2, 2)
@@ -61,6 +61,6 @@ def test_reviews_without_their_predictions_say_what_they_lack(rows, tmp_path):
 
 def test_the_folder_of_the_shared_data_has_8_of_24_cut_off(cli, shared_data, table):
     cli("benchmark", "add", shared_data / "defaults" / "fresh.jsonl.gz", "--name", "fresh")
-    (report,) = gsmboard.ingest(shared_data / "defaults" / "evalscope")
+    (report,) = add_runs(shared_data / "defaults" / "evalscope")
     assert (report.matched, report.outcomes["no_answer"]) == (24, 8)
     assert [row["accuracy"] for row in table()] == [pytest.approx(2 / 3)]

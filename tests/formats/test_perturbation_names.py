@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-import gsmboard
 from gsmboard.formats.perturbation_names import PERTURBATIONS, canonical
-from tests.made_up import Question, questions, write_benchmark, write_jsonl, write_run
+from tests.made_up import Question, add_runs, questions, write_benchmark, write_jsonl, write_run
 
 ABBREVIATIONS = (
     "Num. Sub.",
@@ -59,5 +58,5 @@ def test_a_benchmarks_perturbation_may_have_any_name(cli, table, tmp_path, label
 def test_in_a_results_file_base_is_a_seed_or_a_variant_by_its_text(table, tmp_path, kind):
     rows = [q.row(own_gold=True, seed_question=Question(q.seed, "seed").text) for q in questions(2)]
     renamed = (row | {"perturbation": "base"} if row["perturbation"] == kind else row for row in rows)
-    assert gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", renamed))[0].pairs == 16
+    assert add_runs(write_jsonl(tmp_path / "m.jsonl", renamed))[0].pairs == 16
     assert ("base" in {row["perturbation"] for row in table("--by", "perturbation")}) == (kind != "seed")

@@ -77,6 +77,6 @@ def test_a_log_goes_to_the_benchmark_that_it_asked(cli, table, home, tmp_path, t
     cli("ingest", log)
     cli("regrade")
     assert [(row["benchmark"], row["pairs"]) for row in table()] == [("large", 2)]
-    assert gsmboard.ingest(log, benchmark="small", dry_run=True)[0].benchmark == "small"
+    assert add_runs(log, benchmark="small", dry_run=True)[0].benchmark == "small"
     (home / "benchmarks" / "large.parquet").unlink()
-    assert gsmboard.ingest(log, model="other", dry_run=True)[0].benchmark == "small"
+    assert add_runs(log, model="other", dry_run=True)[0].benchmark == "small"

@@ -13,20 +13,20 @@ from hypothesis import strategies as st
 import gsmboard
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 from tests.pipeline.graded import graded, offered
 from tests.pipeline.test_field_maps import COUNT, GOLDS, NOOPS, SEEDS, conditions, reply, side
 
 
-def question_on(tmp_path, content, **options):
+def question_on(tmp_path, content, ingest=add_runs):
     (file := tmp_path / "my run.json").write_text(json.dumps(content))
     with pytest.raises(gsmboard.NeedsChoiceError) as caught:
-        gsmboard.ingest(file, **options)
+        ingest(file)
     return caught.value
 
 
-def figures(choice):
-    return sorted((run.pairs, round(run.metrics["accuracy"], 3)) for run in choice.runs)
+def figures(reports):
+    return sorted((run.pairs, round(run.metrics["accuracy"], 3)) for run in reports)
 
 
 def test_the_command_exits_4_stores_nothing_and_prints_commands_that_give_their_figures(tmp_path, cli, table):
@@ -47,7 +47,7 @@ def test_the_command_exits_4_stores_nothing_and_prints_commands_that_give_their_
 
 
 def test_python_raises_an_error_that_holds_the_choices(tmp_path):
-    question = pickle.loads(pickle.dumps(question_on(tmp_path, conditions(6))))
+    question = pickle.loads(pickle.dumps(question_on(tmp_path, conditions(6), gsmboard.ingest)))
     (report,) = gsmboard.ingest(tmp_path / "my run.json", **question.choices[0].keywords)
     assert (report.run_id, report.pairs) == (question.choices[0].runs[0].run_id, 12)
     assert "condition" in question.paths
@@ -102,7 +102,7 @@ def test_what_is_unexplained_is_said_and_the_right_reading_comes_first(tmp_path,
     content, said, right = CASES[case]
     question = question_on(tmp_path, content)
     assert said in " ".join(question.unexplained)
-    assert figures(question.choices[0]) == right
+    assert figures(offered(question)[0]) == right
 
 
 def test_no_choice_is_offered_that_the_file_contradicts(tmp_path):

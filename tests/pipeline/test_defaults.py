@@ -5,6 +5,8 @@ import json
 import pytest
 from pytest import approx
 
+from tests.made_up import add_runs
+
 
 @pytest.fixture(autouse=True)
 def in_their_folder(shared_data, monkeypatch, cli):
@@ -21,12 +23,16 @@ def ingest(cli):
     return run
 
 
+def add(*names, into=None):
+    add_runs([f"{name}.jsonl.gz" for name in names], into=into)
+
+
 def words(result):
     return " ".join(result.stdout.split())
 
 
-def test_failed_requests_pass_no_gate_and_claim_nothing(ingest, cli, table):
-    ingest("err", "honest")
+def test_failed_requests_pass_no_gate_and_claim_nothing(cli, table):
+    add("err", "honest")
     (row,) = (row for row in table() if row["model"] == "errors")
     assert (row["asp"], row["asp_max"]) == approx((0.3969, 0.85), abs=1e-4)
     assert (row["rank_best"], row["rank_worst"]) == (1, 2)
@@ -37,13 +43,13 @@ def test_failed_requests_pass_no_gate_and_claim_nothing(ingest, cli, table):
 
 
 def test_the_remedy_clears_them(ingest):
-    ingest("err")
+    add("err")
     (report,) = ingest("rest", into="errors")
     assert (report["asp"], report["unknown"], report["warnings"]) == (approx(0.3969, abs=1e-4), 0, [])
 
 
-def test_an_export_keeps_them(ingest, cli, tmp_path, monkeypatch):
-    ingest("err")
+def test_an_export_keeps_them(cli, tmp_path, monkeypatch):
+    add("err")
     cli("export", "errors", "--out", tmp_path / "back.jsonl")
     monkeypatch.setenv("GSMBOARD_HOME", str(tmp_path / "other"))
     (report,) = json.loads(cli("ingest", tmp_path / "back.jsonl", "--json").stdout)
@@ -61,20 +67,20 @@ def test_error_messages_filters_and_the_sandbox_do_not_fail_the_model(ingest, cl
 @pytest.mark.parametrize("into", [None, "variants"])
 def test_an_older_runs_seeds_give_way_to_the_runs_own(ingest, cli, table, into):
     cli("benchmark", "add", "seedsb.jsonl.gz", "--name", "seeds")
-    ingest("old-seeds-nosettings")
+    add("old-seeds-nosettings")
     (variants,) = ingest("new-variants2")
     assert variants["pdr"] is None
     cli("check", "m2", "--max-pdr", "5%", "--benchmark", "fresh", status=1)
-    ingest("new-seeds2", into=into and variants["run_id"])
+    add("new-seeds2", into=into and variants["run_id"])
     (row,) = table("--benchmark", "fresh")
     assert (row["pdr"], row["asp"]) == approx((0.1763, 0.7844), abs=1e-4)
 
 
 @pytest.mark.parametrize("order", [("hot-seeds", "cool-variants"), ("cool-variants", "hot-seeds")])
-def test_seeds_of_other_settings_are_not_borrowed(ingest, cli, table, order):
+def test_seeds_of_other_settings_are_not_borrowed(cli, table, order):
     cli("benchmark", "add", "seedsb.jsonl.gz", "--name", "seeds")
     for name in order:
-        ingest(name)
+        add(name)
     assert [(row["pairs"], row["rank_best"]) for row in table("--benchmark", "fresh")] == [(0, None)]
     cli("check", "m2", "--max-pdr", "5%", "--benchmark", "fresh", status=1)
 

@@ -1,6 +1,7 @@
 """An export comes back as the run that it was."""
 
 import json
+import shutil
 
 import pytest
 
@@ -14,22 +15,34 @@ from tests.made_up import add_benchmark, add_runs, mostly, questions, write_json
 LABELS = {"label": "Nice name", "family": "f", "base_model": "b", "step": 500, "replicate": "2", "kind": "open"}
 
 
-@pytest.fixture
-def exported(home, tmp_path, cli, table):
-    """The export of a labelled run with a wrapped prompt and failures, and its row."""
-    add_benchmark(home)
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, cli, table):
+    """A folder with a store of one labelled run with a wrapped prompt and failures, and its export. Also its row."""
+    folder = tmp_path_factory.mktemp("exports")
     rows = [q.row(mostly(0.7)(q), model="m") | {"question": f"Solve this.\n{q.text}"} for q in questions(6)]
     for row in rows[3:40:9]:
         row |= {"response": None, "error": "timeout"}
-    add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
-    cli("label", "m", "--parameters=7B", *(f"--{name.replace('_', '-')}={value}" for name, value in LABELS.items()))
-    cli("export", "m", "--out", file := tmp_path / "back.jsonl")
-    return file, table()[0]
+    labels = [f"--{name.replace('_', '-')}={value}" for name, value in LABELS.items()]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GSMBOARD_HOME", str(folder / "home"))
+        add_benchmark(folder / "home")
+        gsmboard.ingest(write_jsonl(folder / "m.jsonl", rows))
+        cli("label", "m", "--parameters=7B", *labels)
+        cli("export", "m", "--out", folder / "back.jsonl")
+        return folder, table()[0]
+
+
+@pytest.fixture
+def exported(original, tmp_path):
+    """A copy of that store, and the run's export and row."""
+    folder, row = original
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "back.jsonl", row
 
 
 def test_in_its_own_store_it_is_no_twin(exported, table):
     file, row = exported
-    (report,) = gsmboard.ingest(file)
+    (report,) = add_runs(file)
     assert (report.status, table()) == ("unchanged", [row])
 
 

@@ -10,7 +10,7 @@ import gsmboard
 from gsmboard.formats import FieldMap, reading
 from gsmboard.pipeline import workers
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 from tests.pipeline.graded import graded
 
 COUNT = 12
@@ -202,7 +202,7 @@ def test_a_frame_and_dicts_give_the_run_of_their_file(tmp_path, home):
     frame = pd.DataFrame(rows).assign(when=pd.Timestamp("2026-01-01"), latency=np.nan)
     frame["responses"] = frame["responses"].map(np.array)
     given = (write_jsonl(tmp_path / "m.jsonl", rows), frame, frame.set_index("question"), rows, iter(rows))
-    assert len({gsmboard.ingest(each, dry_run=True)[0].run_id for each in given}) == 1
+    assert len({add_runs(each, dry_run=True)[0].run_id for each in given}) == 1
     with pytest.raises(gsmboard.InputError, match="neither all paths nor all dicts"):
         gsmboard.ingest([1, 2])
 

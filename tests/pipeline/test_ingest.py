@@ -4,8 +4,9 @@ import random
 import pytest
 
 import gsmboard
+from gsmboard.formats import FieldMap
 from gsmboard.reports.examples import example_file
-from tests.made_up import KINDS, Question, add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import KINDS, Question, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 SEEDS, VARIANTS = KINDS[:1], KINDS[1:]
 
@@ -27,10 +28,10 @@ def test_the_report_accounts_for_every_response(crates, tmp_path):
 
 def test_the_same_records_are_one_run_and_another_name_is_another(crates, tmp_path, table):
     rows = [question.row(mostly(0.7)(question)) for question in questions(6)]
-    (first,) = gsmboard.ingest(write_jsonl(tmp_path / "a.jsonl", rows), model="m")
+    (first,) = add_runs(write_jsonl(tmp_path / "a.jsonl", rows), model="m")
     random.Random(0).shuffle(rows)
-    (again,) = gsmboard.ingest(write_jsonl(tmp_path / "b.jsonl", rows + rows[:5]), model="m")
-    (renamed,) = gsmboard.ingest(tmp_path / "a.jsonl", model="n")
+    (again,) = add_runs(write_jsonl(tmp_path / "b.jsonl", rows + rows[:5]), model="m")
+    (renamed,) = add_runs(tmp_path / "a.jsonl", model="n")
     assert (first.status, again.status, again.run_id) == ("added", "unchanged", first.run_id)
     assert {row["run_id"] for row in table()} == {first.run_id, renamed.run_id}
 
@@ -44,16 +45,16 @@ def test_the_benchmarks_gold_wins_and_differences_are_reported(crates, tmp_path)
 def test_the_choice_of_benchmark_is_most_pairs_then_most_rows_then_smallest(home, tmp_path):
     for name, seeds in (("large", 6), ("medium", 4), ("small", 2)):
         add_benchmark(home, seeds, name)
-    chosen = [gsmboard.ingest(write_run(tmp_path / "m.jsonl", seeds), dry_run=True)[0].benchmark for seeds in (1, 3, 5)]
+    chosen = [add_runs(write_run(tmp_path / "m.jsonl", seeds), dry_run=True)[0].benchmark for seeds in (1, 3, 5)]
     assert chosen == ["small", "medium", "large"]
 
 
 def test_offline_a_file_with_its_own_gold_is_self_reported_until_its_benchmark_comes(home, tmp_path, table):
     file = write_run(tmp_path / "m.jsonl", right=mostly(0.7), own_gold=True)
-    gsmboard.ingest(file)
+    add_runs(file)
     (before,) = table()
     add_benchmark(home)
-    assert gsmboard.ingest(file)[0].status == "updated"
+    assert add_runs(file)[0].status == "updated"
     (after,) = table()
     assert (before["source"], before["benchmark"], after["source"]) == ("self-reported", None, "regraded")
     assert all(before[name] == after[name] for name in ("run_id", "pairs", "asp", "pdr", "all_solved"))
@@ -68,7 +69,7 @@ def test_a_named_benchmark_that_cannot_be_had_is_an_error(cli, tmp_path, table):
 def test_offline_wrapped_seeds_still_pair_with_their_variants(tmp_path):
     rows = [question.row(own_gold=True) for question in questions(3)]
     wrapped = (row | {"question": f"Solve this.\n{row['question']}\nAnswer:"} for row in rows)
-    assert gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", wrapped))[0].pairs == 24
+    assert add_runs(write_jsonl(tmp_path / "m.jsonl", wrapped))[0].pairs == 24
 
 
 def test_offline_a_file_without_gold_gets_the_command_that_it_needs(cli, tmp_path, home):
@@ -121,7 +122,7 @@ def test_a_dry_run_reports_figures_and_stores_nothing(crates, cli, home, tmp_pat
 
 class TestFilesGivenTogether:
     def names(self, *paths, **options):
-        return sorted((report.model, report.pairs) for report in gsmboard.ingest(paths, dry_run=True, **options))
+        return sorted((report.model, report.pairs) for report in add_runs(paths, dry_run=True, **options))
 
     def test_files_that_complete_each_other_take_their_folders_name(self, crates, tmp_path):
         for model in ("tiny", "huge"):
@@ -136,7 +137,7 @@ class TestFilesGivenTogether:
         assert self.names(tmp_path / "all") == [("a", 48), ("b-1.5b", 48)]
         with pytest.raises(gsmboard.NeedsChoiceError, match="samples of one run, or runs of their own"):
             self.names(tmp_path / "all", model="m")
-        assert self.names(tmp_path / "all", model="m", folders="{sample}.jsonl") == [("m", 48)]
+        assert self.names(tmp_path / "all", model="m", field_map=FieldMap(folders="{sample}.jsonl")) == [("m", 48)]
 
     def test_files_of_one_name_are_told_apart_by_their_folders(self, crates, tmp_path):
         for model in ("a", "b"):
@@ -146,7 +147,7 @@ class TestFilesGivenTogether:
     def test_a_file_gives_a_run_for_each_model_and_prompt(self, crates, tmp_path):
         named = [("a", "cot"), ("a", "pot"), ("b", "cot")]
         rows = (question.row(model=model, prompt=prompt) for model, prompt in named for question in questions(1))
-        reports = gsmboard.ingest(write_jsonl(tmp_path / "m.jsonl", rows))
+        reports = add_runs(write_jsonl(tmp_path / "m.jsonl", rows))
         assert sorted((report.model, report.prompt) for report in reports) == named
 
     def test_a_file_without_a_name_joins_the_run_that_it_completes(self, crates, tmp_path):

@@ -44,7 +44,7 @@ def test_shards_merge_and_benchmarks_part(tmp_path, home):
 
 def test_the_shipped_files_at_two_temperatures_are_two_runs():
     files = [APP_ROOT / "results" / "predictions" / f"smollm2-135m-cot{end}.jsonl.gz" for end in ("", "-8-samples")]
-    assert sorted(report.samples for report in gsmboard.ingest(files, dry_run=True)) == [1, 8]
+    assert sorted(report.samples for report in add_runs(files, dry_run=True)) == [1, 8]
 
 
 def test_a_doubt_is_stored_and_shown_with_the_figures(tmp_path, cli, table):
@@ -59,7 +59,7 @@ def test_a_doubt_is_stored_and_shown_with_the_figures(tmp_path, cli, table):
 
 def test_the_printed_next_steps_complete_a_run(tmp_path, cli, table, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (report,) = gsmboard.ingest(write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:]))
+    (report,) = add_runs(write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:]))
     _, ask, add = (shlex.split(line, comments=True) for line in report.next_step.splitlines())
     asked = map(json.loads, cli(*ask[1:-2]).stdout.splitlines())
     write_jsonl(tmp_path / ask[-1], (row | {"response": "#### 12", "model": "real"} for row in asked))
@@ -75,7 +75,7 @@ def test_into_warns_of_questions_that_are_answered_again(tmp_path):
 
 def test_a_setting_on_one_side_only_is_a_doubt(tmp_path):
     seeds = write_run(tmp_path / "seeds.jsonl", kinds=KINDS[:1], model="m", max_tokens=256)
-    (report,) = gsmboard.ingest([seeds, write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:], model="m")])
+    (report,) = add_runs([seeds, write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:], model="m")])
     assert (report.pairs, "max_tokens 256 for seeds, none for variants" in report.doubts[0]) == (48, True)
 
 
@@ -87,7 +87,7 @@ def test_a_terse_models_equal_rows_are_samples(tmp_path):
 
 def test_a_program_that_the_sandbox_cannot_run_is_counted_apart(tmp_path):
     program = "```python\nimport heapq\nprint(heapq.nlargest(1, [3, 12])[0])\n```"
-    (report,) = gsmboard.ingest(write_run(tmp_path / "m.jsonl", 1, response=program))
+    (report,) = add_runs(write_run(tmp_path / "m.jsonl", 1, response=program))
     assert (report.not_run, report.unknown_verdicts) == (9, {"the sandbox lacks heapq": 9})
 
 

@@ -250,7 +250,7 @@ def test_a_dry_run_of_deploy_takes_every_flag_and_secret(cli, ids, monkeypatch):
     assert "lab/board-results" in cli("deploy", "lab/board", "--share-my-token", "--dry-run").stdout
 
 
-def test_a_dry_run_of_a_static_deploy_takes_every_flag(cli, ids, monkeypatch):
+def test_a_dry_run_of_a_static_deploy_takes_every_flag(cli, ids, monkeypatch, small_site):
     monkeypatch.setenv("GSMBOARD_SPACE_TOKEN", "hf_made_up")
     arguments = ["deploy", "lab/board", "--static", "--dry-run", "--dataset", "lab/kept", "--benchmark", "sums"]
     arguments += ["--benchmark", "crates"]

@@ -103,8 +103,7 @@ def test_a_run_on_other_content_under_a_benchmarks_name_is_not_published(hub, de
 
 
 @pytest.mark.parametrize("flags", [[], ["--static"], ["--private"]])
-def test_a_dry_run_lists_exactly_what_the_deploy_then_changes(hub, deploy, runs, flags, monkeypatch):
-    monkeypatch.setattr("gsmboard.store.catalog.Catalog.studies", lambda self: [])  # Their reports take time.
+def test_a_dry_run_lists_exactly_what_the_deploy_then_changes(hub, deploy, runs, flags, small_site):
     for run in ("a", "b"):  # A new Space, and then one that is there.
         before = {key: dict(repo.files) for key, repo in hub.repos.items()}
         hub.requests.clear()

@@ -22,21 +22,6 @@ def deploy(deploy):
 
 
 @pytest.fixture
-def small_site(monkeypatch):
-    """In place of the site, which takes seconds: an index that says what was asked for, and `extra` files."""
-    extra = {".hidden": "", "assets/.hidden/a.js": ""}
-
-    def write(board, run_ids, out, *, responses, submit_to, progress):
-        asked = {"runs": sorted(board.find(run).name for run in run_ids), "responses": responses, "to": submit_to}
-        for name, text in (extra | {"index.html": json.dumps(asked)}).items():
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            (out / name).write_text(text)
-
-    monkeypatch.setattr(deploy_static.site, "write", write)
-    return extra
-
-
-@pytest.fixture
 def index(hub, small_site):
     return lambda: json.loads(hub.repos[SPACE].files["index.html"])
 
@@ -50,8 +35,10 @@ def test_the_real_site_goes_up_with_a_merged_submission_and_no_other_local_run(
     visiting = write_run(tmp_path / "visiting.jsonl", right=mostly(0.5))
     command("submit", visiting, "--to", "ada/board-results", "--benchmark", "crates")
     dataset.merge()
+    planned = deploy("--dry-run", "--include", "a").stdout
     deploy("--include", "a", GSMBOARD_SPACE_TOKEN="hf_space", GSMBOARD_OWNER_TOKEN="plum-orchard")
     space = hub.repos[SPACE]
+    assert [path for path, content in space.files.items() if f"  {path} ({len(content):,} byte" not in planned] == []
     header = SpaceCard(space.files["README.md"].decode()).data.to_dict()
     assert (space.sdk, header["sdk"], header["app_file"]) == ("static", "static", "index.html")
     assert (space.secrets, space.variables, "style.css" in space.files, bool(hub.lfs)) == ({}, {}, False, True)

@@ -64,7 +64,7 @@ def test_only_chosen_runs_go_in_and_without_responses_no_text_does(cli, home, tm
     assert (files["CNAME"], files[".nojekyll"], (out / "responses").exists()) == ("kept", "kept", False)
 
 
-def test_the_same_board_gives_the_same_bytes_also_with_no_benchmark(tmp_path):
+def test_the_same_board_gives_the_same_bytes_also_with_no_benchmark(tmp_path, many_duckdb_threads):
     (report,) = add_runs(write_run(tmp_path / "own.jsonl", 3, mostly(0.6), FEW[:2], own_gold=True))
     for name in "ab":
         site.write(gsmboard.Board(), [report.run_id], tmp_path / name)

@@ -103,7 +103,7 @@ def test_ingests_at_once_all_land(home, tmp_path):
     assert (statuses, models(Board())) == (["added", "added", "added", "unchanged"], ["m3", "m2", "m1"])
 
 
-def test_twenty_threads_get_the_numbers_that_one_gets(two_runs, home):
+def test_twenty_threads_get_the_numbers_that_one_gets(two_runs, home, many_duckdb_threads):
     views = [(Scope(grader=grader), by) for grader in ("default", "paper") for by in (None, "perturbation")]
     expected = [tables.records(Board().table(scope, by=by)) for scope, by in views]
     shutil.rmtree(home / "cache")
