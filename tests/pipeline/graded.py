@@ -1,7 +1,10 @@
 """Files read and graded without the board, whose queries take many times as long as a small file does."""
 
-import pandas as pd
+from collections import defaultdict
+from statistics import fmean
+
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.stages import prepare
@@ -14,8 +17,12 @@ def graded(paths, catalog, **options):
 
 def reports_of(runs):
     for prepared in runs:
-        scores = pd.read_parquet(pa.BufferReader(prepared.run.scores)).query("grader == 'default'")
-        prepared.report.metrics = {"accuracy": float(scores.groupby("item")["score"].mean().mean())}
+        rows = pq.ParquetFile(pa.BufferReader(prepared.run.scores)).read(["grader", "item", "score"])
+        by_item = defaultdict(list)
+        for row in rows.to_pylist():
+            if row["grader"] == "default" and row["score"] is not None:
+                by_item[row["item"]].append(row["score"])
+        prepared.report.metrics = {"accuracy": fmean(map(fmean, by_item.values()))}
     return [prepared.report for prepared in runs]
 
 
