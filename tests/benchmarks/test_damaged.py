@@ -2,10 +2,9 @@
 
 import pytest
 
-import gsmboard
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import add_benchmark, write_benchmark, write_run
+from tests.made_up import add_benchmark, add_runs, write_benchmark, write_run
 
 
 @pytest.fixture
@@ -13,8 +12,8 @@ def file(home, tmp_path):
     """The benchmark of two runs, which could fall back on their own gold, or on another benchmark."""
     add_benchmark(home, 2, "other")
     add_benchmark(home, 4)
-    gsmboard.ingest(write_run(tmp_path / "named.jsonl", 4, own_gold=True), benchmark="crates")
-    gsmboard.ingest(write_run(tmp_path / "chosen.jsonl", 4, own_gold=True))
+    add_runs(write_run(tmp_path / "named.jsonl", 4, own_gold=True), benchmark="crates")
+    add_runs(write_run(tmp_path / "chosen.jsonl", 4, own_gold=True))
     return home / "benchmarks" / "crates.parquet"
 
 
@@ -51,7 +50,7 @@ def test_regrade_does_not_move_a_run_whose_benchmark_is_missing_unless_told_to(f
 
 
 def test_regrade_keeps_a_named_benchmark_that_could_not_be_downloaded(home, tmp_path, cli, table):
-    (report,) = gsmboard.ingest(write_run(tmp_path / "m.jsonl", own_gold=True))
+    (report,) = add_runs(write_run(tmp_path / "m.jsonl", own_gold=True))
     edit(open_catalog(home).find(report.run_id), named_benchmark="gsm-plus")  # As earlier releases stored it.
     add_benchmark(home)
     assert "0 changed" in cli("regrade").stdout
