@@ -63,26 +63,3 @@ def test_strangers_preview_privately_sign_in_to_publish_and_keep_to_their_own_ru
         provider.shutdown()
     assert len(dataset.commits) == 4
     assert not any(secret in server.log.read_text() for secret in ("hf_space", "shh"))
-
-
-def test_a_framed_preview_moves_to_its_own_tab_and_damage_is_named_on_the_page(new_server, visit, home, tmp_path):
-    add_benchmark(home, name="gsm-plus-mini")
-    (home / "records").mkdir()
-    (home / "records" / "abc.json").write_text("{")
-    with Provider() as provider:
-        server = new_server(home, **provider.environment, GSMBOARD_OWNER_TOKEN="the-owners-token")
-        server.environment["SPACE_HOST"] = f"127.0.0.1:{server.port}"
-        with server.running():
-            outer = visit(server).sees("abc.json is damaged").page
-            outer.goto(f"{server.url}/_stcore/health")
-            outer.set_content(f'<iframe src="{server.url}/submit" width="1300" height="2000"></iframe>')
-            frame = outer.frame_locator("iframe")
-            frame.locator("input[type=file]").set_input_files(write_run(tmp_path / "framed.jsonl"))
-            link = frame.get_by_role("link", name="Open the board in its own tab").get_attribute("href")
-
-            tab = visit(server, link, stranger=True).sees("framed", "48 pairs", "lost when it restarts")
-            assert tab.address == "submit"
-            tab.type("Owner's token", "a guess").sees("not the owner's token")
-            tab.type("Owner's token", "the-owners-token").click("Publish").sees("Added to the board")
-        provider.shutdown()
-    assert "abc.json is damaged" in server.log.read_text()

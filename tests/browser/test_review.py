@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -16,15 +17,21 @@ from tests.perturb import scripted
 from tests.runner.endpoint_stand_in import StandIn
 
 
-@pytest.fixture
-def out(tmp_path):
+@pytest.fixture(scope="module")
+def perturbed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("perturbed")
     with StandIn() as server:
         server.behave = scripted.behave
-        command = ["perturb", scripted.write_seeds(tmp_path / "seeds.jsonl"), "--out", tmp_path / "variants.jsonl"]
+        command = ["perturb", scripted.write_seeds(folder / "seeds.jsonl"), "--out", folder / "variants.jsonl"]
         command += ["--model", "writer", "--base-url", server.url]
         subprocess.run([sys.executable, "-m", "gsmboard", *command], check=True)
         server.shutdown()
-    return tmp_path / "variants.jsonl"
+    return folder
+
+
+@pytest.fixture
+def out(perturbed, tmp_path):
+    return shutil.copytree(perturbed, tmp_path / "perturbed") / "variants.jsonl"
 
 
 @pytest.fixture

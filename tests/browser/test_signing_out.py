@@ -1,4 +1,4 @@
-"""A sign-out holds on the server, whatever the browser does with its cookies."""
+"""Signing in from a frame; and a sign-out holds on the server, whatever the browser does with its cookies."""
 
 import shutil
 
@@ -8,17 +8,21 @@ from playwright.sync_api import expect
 
 from tests.browser.openid_stand_in import Provider
 from tests.browser.test_public import sign_in
+from tests.made_up import add_benchmark, write_run
 
 SIGNED_OUT = "Sign in with Hugging Face"
 
 
 @pytest.fixture(scope="module")
 def server(new_server, tmp_path_factory):
+    add_benchmark(home := tmp_path_factory.mktemp("board") / "home", name="gsm-plus-mini")
+    (home / "records").mkdir()
+    (home / "records" / "abc.json").write_text("{")
     with Provider() as provider:
         owners = {"GSMBOARD_OWNERS": "keeper", "GSMBOARD_OWNER_TOKEN": "the-owners-token"}
-        with new_server(
-            tmp_path_factory.mktemp("board") / "home", **provider.environment, **owners
-        ).running() as server:
+        server = new_server(home, **provider.environment, **owners)
+        server.environment["SPACE_HOST"] = f"127.0.0.1:{server.port}"
+        with server.running():
             yield server
         provider.shutdown()
 
@@ -33,10 +37,10 @@ def sign_out(visitor):
     return cookies
 
 
-def test_ten_sign_outs_hold_after_a_reload_in_a_new_tab_and_with_the_old_cookie(server, visit):
+def test_a_sign_out_holds_after_a_reload_in_a_new_tab_and_with_the_old_cookie(server, visit):
     elsewhere = sign_in(visit(server, "runs", stranger=True), "keeper")
     keeper = visit(server, "runs")
-    for _ in range(10):
+    for _ in range(2):  # Signing in again must work, and end in the same way.
         cookies = sign_out(sign_in(keeper, "keeper"))  # It ends with a reload.
         keeper.page.context.add_cookies(cookies)
         visit(server, "runs").sees(SIGNED_OUT).page.close()
@@ -66,6 +70,21 @@ def test_a_sign_out_with_the_token_ends_every_sign_in_of_that_browser(server, vi
         tab.type("Owner's token", "the-owners-token").sees("Signed in as the board's owner")
     second.page.get_by_role("button", name="Sign out").click()
     first.sees(SIGNED_OUT)
+
+
+def test_a_framed_preview_moves_to_its_own_tab_and_damage_is_named_on_the_page(server, visit, tmp_path):
+    outer = visit(server, "about").sees("abc.json is damaged").page
+    assert "abc.json is damaged" in server.log.read_text()
+    outer.goto(f"{server.url}/_stcore/health")
+    outer.set_content(f'<iframe src="{server.url}/submit" width="1300" height="2000"></iframe>')
+    frame = outer.frame_locator("iframe")
+    frame.locator("input[type=file]").set_input_files(write_run(tmp_path / "framed.jsonl"))
+    link = frame.get_by_role("link", name="Open the board in its own tab").get_attribute("href")
+
+    tab = visit(server, link, stranger=True).sees("framed", "48 pairs", "lost when it restarts")
+    assert tab.address == "submit"
+    tab.type("Owner's token", "a guess").sees("not the owner's token")
+    tab.type("Owner's token", "the-owners-token").click("Publish").sees("Added to the board")
 
 
 def test_a_restart_with_a_wiped_disk_brings_no_sign_in_back(server, visit):

@@ -14,7 +14,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.browser.conftest import Server
+from tests.browser.server import Server
 from tests.made_up import mostly, write_benchmark, write_run
 
 OWNER = {"Authorization": "Bearer the-owners-token"}

@@ -1,7 +1,7 @@
 """What a person does on a page."""
 
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import reduce
 from pathlib import Path
 
@@ -24,10 +24,8 @@ class Visitor:
     def leave(self):
         """Ends the session, but stays on the site, so that the tab keeps its process."""
         self.page.remove_listener("request", self._note)
-        try:
+        with suppress(Error):  # The server may have stopped.
             self.page.goto(f"{self.url}/_stcore/health")
-        except Error:  # The server has stopped.
-            self.page.close()
 
     def open(self, path):
         """Loads the page afresh, which starts a new session."""
@@ -42,7 +40,7 @@ class Visitor:
 
     def settled(self, after=None):
         """Waits until the page is drawn for its address; and if `after` is a drawing's number, drawn anew."""
-        self.page.wait_for_function(_DRAWN, arg=after)
+        self.page.wait_for_function(_DRAWN, arg=after, polling=50)  # By default, Chromium would draw every frame.
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
         return self
 

@@ -1,12 +1,18 @@
 """A page as the server draws it for an address, without a browser."""
 
 import html
+import json
 import re
 import sys
 from html.parser import HTMLParser
+from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
 
+from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.local_script_runner import require_widgets_deltas
 
 
 def entry():
@@ -18,6 +24,12 @@ def entry():
 
     path = APP_ROOT / "pages" / f"{st.session_state['page']}.py"
     layout.render_page(st.navigation([st.Page(path, title=path.stem.title())]))
+
+
+def wait_for_script(runner, timeout):
+    """AppTest would look a thousand times a second, and interrupt the script each time."""
+    runner._script_thread.join(timeout)
+    require_widgets_deltas(runner, timeout=1)
 
 
 class Controls(HTMLParser):
@@ -54,8 +66,16 @@ class Page:
         """Again, with whatever was done to the widgets of `app` meanwhile."""
         app, parameters = self.app, self.parameters
         main = sys.modules["__main__"]
+        self._stored_files = MemoryMediaFileStorage("/media")
+        self._downloads = MediaFileManager(self._stored_files)
         try:
-            app.run()
+            with (
+                patch("streamlit.testing.v1.app_test.MediaFileManager", return_value=self._downloads),
+                # The board has no custom components, and the search for them reads every installed package.
+                patch.object(BidiComponentManager, "discover_and_register_components"),
+                patch("streamlit.testing.v1.local_script_runner.require_widgets_deltas", wait_for_script),
+            ):
+                app.run()
         finally:  # AppTest leaves its script as __main__, which any process that a later test spawns would run.
             sys.modules["__main__"] = main
         assert not app.exception, (parameters, app.exception[0].message, app.exception[0].stack_trace[-2:])
@@ -77,6 +97,62 @@ class Page:
         self.figures = [chart.proto.spec for chart in app.get("plotly_chart")]
         self.pinned = html.unescape(re.search(r'data-pinned="([^"]*)"', self.html)[1])
         return self
+
+    def go(self, page, **parameters):
+        """To another page in the same session, which keeps the visitor's preview and sign-in."""
+        self.parameters = parameters
+        self.app.session_state["page"] = page
+        self.app.query_params = dict(parameters)
+        return self.draw()
+
+    def sees(self, *texts):
+        for text in texts:
+            assert text in self._screen()
+        return self
+
+    def lacks(self, text):
+        assert text not in self._screen()
+        return self
+
+    def _screen(self):
+        app = self.app
+        written = [element.value for element in (*app.title, *app.header, *app.markdown, *app.code)]
+        labels = [widget.label for widget in (*app.button, *app.download_button)]
+        return " ".join([self.text, *written, *labels, *self.figures])
+
+    def control(self, label):
+        widgets = (*self.app.button, *self.app.selectbox, *self.app.text_input)
+        return next((widget for widget in widgets if widget.label == label), None)
+
+    def set(self, label, value):
+        self.control(label).set_value(value)
+        return self.draw()
+
+    def press(self, label):
+        self.control(label).click()
+        return self.draw()
+
+    def upload(self, data, name="mine.jsonl"):
+        self.app.file_uploader[0].set_value([(name, data, "text/plain")])
+        return self.draw()
+
+    def download(self, label, nth=0):
+        """The bytes of the file that a button gives."""
+        button = [each.proto for each in self.app.download_button if label in each.label][nth]
+        url = button.url or self._downloads.execute_deferred(button.deferred_file_id)
+        return self._stored_files.get_file(url.removeprefix("/media/")).content
+
+    def marks(self, chart=0):
+        """The marks of a chart that lead to items, each as its trace's name and its address."""
+        traces = json.loads(self.figures[chart])["data"]
+        return [
+            (trace.get("name"), mark) for trace in traces for mark in trace.get("customdata", []) if "questions" in mark
+        ]
+
+    @property
+    def sent(self):
+        """Every message that a browser would have been sent for the last drawing."""
+        return b"".join(message.SerializeToString() for message in self.app._last_run_msgs)
 
     @classmethod
     def at(cls, address):

@@ -23,13 +23,6 @@ def add(home, tmp_path):
     return ingest
 
 
-def marks(figure):
-    traces = json.loads(figure)["data"]
-    return [
-        (trace.get("name"), mark) for trace in traces for mark in trace.get("customdata", []) if "questions" in mark
-    ]
-
-
 def listed(address):
     return int(re.search(r": (\d+) of \d+ items", Page.at(address).text)[1])
 
@@ -67,13 +60,11 @@ def test_a_bar_opens_the_items_that_it_counts(add):
     # Seed 5 is not answered, so its variants are in no pair. Seed 0 fails, so its right variants are "variant only".
     wrong = {Question(0, "seed"), Question(1, "numerical_substitution"), Question(2, "numerical_substitution")}
     add("m", (q.row(q not in wrong) for q in questions(6) if q != Question(5, "seed")))
-    first_bar = {
-        measure: marks(Page("perturbations", measure=measure).figures[0])[0][1] for measure in ("accuracy", "pdr")
-    }
+    first_bar = {measure: Page("perturbations", measure=measure).marks()[0][1] for measure in ("accuracy", "pdr")}
     assert (listed(first_bar["accuracy"]), listed(first_bar["pdr"])) == (5, 3)
-    counts = {name: listed(address) for name, address in marks(Page("pairs").figures[0])}
+    counts = {name: listed(address) for name, address in Page("pairs").marks()}
     assert counts == {"Both correct": 30, "Seed only": 2, "Variant only": 8, "Both wrong": 0}
-    seeds, variants, *_ = marks(Page("prompts", model="m · gsm-plus-mini (partial)").figures[0])
+    seeds, variants, *_ = Page("prompts", model="m · gsm-plus-mini (partial)").marks()
     assert (listed(seeds[1]), listed(variants[1])) == (5, 40)
 
 
@@ -81,7 +72,7 @@ def test_a_point_on_sampling_opens_its_own_samples_and_sets_no_rule_for_the_site
     # The majority of all four is wrong. The first crate's first sample is right.
     verdicts = [(True, False, False, False), (False, False, False, True)]
     add("m", ({"question": q.text, "responses": list(map(q.response, verdicts[q.seed % 2]))} for q in questions(6)))
-    points = [address for name, address in marks(Page("sampling").figures[0]) if name == "Majority"]
+    points = [address for name, address in Page("sampling").marks() if name == "Majority"]
     one, four = Page.at(points[0]), Page.at(points[-1])
     assert ("✓ Right" in one.cards[0], "✕ Wrong" in four.cards[0]) == (True, True)
     assert "decoding=" not in " ".join([*points, one.html, four.html, four.pinned])
@@ -160,7 +151,7 @@ def test_skills_sets_a_familys_variants_side_by_side_with_intervals(cli, tmp_pat
         (name, ["first", "second"], True) for name in ("full", "half")
     ]
     assert page.not_shown == [] and re.search(r"half second 50.00% 2\d\.\d to 7\d\.\d", page.cells)
-    assert listed(marks(page.figures[0])[-1][1]) == 12
+    assert listed(page.marks()[-1][1]) == 12
 
 
 def test_flags_show_on_suspect_items_and_in_a_list_of_their_own(add):

@@ -18,6 +18,21 @@ SCOPES = [
     {"benchmark": "crates", "decoding": "weighted", "measure": "accuracy", "show": "delta", "against": "characters"},
     {"benchmark": "crates", "critical_thinking": "no", "suspects": "no", "grader": "paper", "by": "perspective"},
 ]
+ON_AN_EMPTY_BOARD = {
+    "about": "A worked example",
+    "leaderboard": "GPT-4 leads these 26",
+    "report": "GPT-4 solves 93.3% of the original questions",
+    "perturbations": "Reversing operation",
+    "pairs": "Seed only",
+    "prompts": "Least-to-most",
+    "compare": "Comparing needs two runs",
+    "questions": "needs a run with responses",
+    "sampling": "second-hand",
+    "skills": "No chosen run has this",
+    "trends": "A line is one family",
+    "runs": "needs a run with responses",
+    "submit": "Example file",
+}
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +66,49 @@ def test_no_page_fails(odd_runs, monkeypatch, page):
         drawn = Page(page, **view)
         assert drawn.app.title, view
         assert not re.search(r"\b(nan|None|NA)\b", " ".join(re.findall(r'class="answer">([^<]*)', drawn.html))), view
+
+
+def test_an_empty_board_shows_the_published_figures_or_says_what_a_page_needs(home):
+    for page, shown in ON_AN_EMPTY_BOARD.items():
+        Page(page).sees(shown)
+    assert not home.exists()
+
+
+def test_doubts_and_unknown_verdicts_are_shown_with_their_remedies(home, tmp_path):
+    add_benchmark(home, name="gsm-plus-mini")
+    doubted = (q.row(temperature=int(q.kind == "seed")) for q in questions(6))
+    failed = (q.row() | ({"response": None, "error": "timeout"} if q.kind == KINDS[2] else {}) for q in questions(6))
+    for name, rows in {"doubted": doubted, "failed": failed}.items():
+        gsmboard.ingest(write_jsonl(tmp_path / f"{name}.jsonl", rows))
+    Page("leaderboard").sees("‡ doubt", "Figures marked ‡ may be wrong", "11.1% unknown", "87.50 to 100.00%")
+    Page("runs").sees("(the request failed)", "complete the run with the answers").lacks("--into")
+    Page("report").sees("leave it open whether it is hurt by digit expansion").lacks("--into")
+    Page("questions", verdict="unknown").sees("6 of 54 items", "? Unknown")
+
+
+def test_rewards_labels_and_slips_show(home, tmp_path):
+    add_benchmark(home, 4)
+    rows = (
+        {
+            "question": question.text,
+            "responses": ["First, 12 * 4 = 46.\n#### 46", question.response(True)],
+            "rewards": [0.1 * question.seed, 0.25],
+            "step_rewards": [[0.2], [0.9]],
+            "first_error_step": [0, -1 if question.seed else 0],
+        }
+        for question in questions(4, KINDS[:3])  # With more, their order would count as sorted.
+    )
+    gsmboard.ingest(write_jsonl(tmp_path / "judged.jsonl", rows))
+    sampling = Page("sampling").sees("Best-of-n", "Runs on this board", "each step", "Error on the rest")
+    # The ceiling's first point counts one sample, which is wrong.
+    ceiling = [address for name, address in sampling.marks() if name.startswith("Ceiling")]
+    items = Page.at(ceiling[0]).sees("over the first 1 sample")
+    assert all("wrong: 46" in row for row in items.tables[0])
+    items.sees("Arithmetic slip in the underlined line: 12 * 4 = 46, where it comes to 48")
+    assert re.search(r"<u\b[^>]*>(.*?)</u>", items.html)[1] == "First, 12 * 4 = 46."
+    assert re.search(r'href="([^"]*)"[^>]*>Leaderboard<', items.html)[1] == "./"
+    best_of_n = Page("leaderboard", benchmark="crates", decoding="best-of-n", reward="last")
+    assert best_of_n.tables[0][0].startswith("judged 8 pairs 100.00%")
 
 
 def test_skills_are_in_words_and_an_empty_page_has_no_empty_section(odd_runs, monkeypatch):

@@ -1,5 +1,7 @@
 """The Submit page asks where a reading is uncertain, and stores only the reading that its controls show."""
 
+import json
+
 import pytest
 
 from gsmboard.formats import FieldMap
@@ -14,25 +16,9 @@ ADD, ASKS = "Add to the board", "This upload needs a choice"
 
 
 class Submit(Page):
-    def __init__(self, data):
+    def __init__(self, data, name="mine.jsonl"):
         super().__init__("submit")
-        self.upload(data)
-
-    def upload(self, data, name="mine.jsonl"):
-        self.app.file_uploader[0].set_value([(name, data, "text/plain")])
-        return self.draw()
-
-    def control(self, label):
-        widgets = (*self.app.button, *self.app.selectbox, *self.app.text_input)
-        return next((widget for widget in widgets if widget.label == label), None)
-
-    def set(self, label, value):
-        self.control(label).set_value(value)
-        return self.draw()
-
-    def press(self, label):
-        self.control(label).click()
-        return self.draw()
+        self.upload(data, name)
 
     def pick(self, words):
         (number,) = (number for number, card in enumerate(self.cards, start=1) if words in card)
@@ -43,6 +29,27 @@ class Submit(Page):
 def at_home(home, monkeypatch):
     add_benchmark(home)
     monkeypatch.setattr("gsmboard.ui.session.is_local", lambda: True)
+
+
+def test_the_starting_files_download():
+    page = Page("submit")
+    assert len(page.download("Questions to fill in").splitlines()) == 54
+    assert json.loads(page.download("Example file").splitlines()[0])["response"]
+
+
+def test_a_bad_upload_is_explained_and_stores_nothing(monkeypatch, tmp_path):
+    monkeypatch.setenv("GSMBOARD_HOME", str(unused := tmp_path / "unused"))
+    bad = {
+        b"": "line 1: the file is empty",
+        b'{"question": "a", "response": "b"}\n{"que': "line 2",
+        bytes(range(256)): "binary",
+    }
+    page = Page("submit")
+    for data, message in bad.items():
+        page.upload(data, "*bad*.jsonl").sees("Nothing was stored", message).lacks(ADD)
+        assert "*bad*.jsonl" in page.html  # Markdown would drop the stars.
+        page.press("Discard").lacks("Nothing was stored")
+    assert not unused.exists()
 
 
 def test_a_question_has_cards_and_no_way_to_add_until_one_is_picked(table):

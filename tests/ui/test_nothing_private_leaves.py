@@ -1,11 +1,14 @@
 """Every way out of a store that has a marker in every private place."""
 
-import httpx
 import pytest
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
 
 from gsmboard.pipeline.shipped import open_catalog
-from tests.made_up import write_jsonl
+from gsmboard.server import api
 from tests.private import HOLDOUT, OPEN_RUN_OPTIONS, files_under, markers_in, plant, sent_to
+from tests.ui.drawn import Page
+from tests.ui.uploads import as_bytes
 
 FORMATS = ("text", "json", "csv", "markdown", "latex")
 
@@ -17,7 +20,7 @@ def home(home, monkeypatch):
 
 
 @pytest.mark.parametrize("named", [(), ("--benchmark", "holdout")], ids=["unnamed", "named"])
-def test_only_a_named_benchmarks_text_leaves(named, cli, hub, connected, new_server, visit, home, tmp_path):
+def test_only_a_named_benchmarks_text_leaves(named, cli, hub, connected, home, tmp_path, monkeypatch):
     tuned, held, own = plant(cli, tmp_path)
     stored = markers_in(*files_under(home))
     assert stored > HOLDOUT | {"zqxpath", "zqxfile", "zqxcolumn", "zqxwrapper", "zqxleftout", "zqxsetting", "zqxkey"}
@@ -48,38 +51,45 @@ def test_only_a_named_benchmarks_text_leaves(named, cli, hub, connected, new_ser
     assert markers_in(*sent_to(hub)) == shown
 
     (home / "records" / "0123456789abcdef.json").write_text("damaged")  # Its warning would name the store's folder.
-    server = new_server(home, GSMBOARD_URL="http://board.example")
-    server.command += named
-    with server.running():
-        assert markers_in(*all_that_a_visitor_gets(server, visit, tmp_path, bool(named))) == allowed
+    monkeypatch.setenv("GSMBOARD_URL", "http://board.example")
+    monkeypatch.setenv("GSMBOARD_BENCHMARKS", "")
+    # The command sets the server's variables, and this process then stands in for the one that it would become.
+    monkeypatch.setattr("os.execv", lambda program, arguments: None)
+    cli("serve", *named)
+    assert markers_in(*all_that_a_visitor_gets(bool(named))) == allowed
 
 
-def all_that_a_visitor_gets(server, visit, tmp_path, is_named):
-    visitor, received = visit(server, "about", stranger=True), []
-    visitor.page.on("websocket", lambda socket: socket.on("framereceived", received.append))
+def all_that_a_visitor_gets(is_named):
+    received = []
+    client = TestClient(Starlette(routes=api.routes(lambda: "127.0.0.1")))
+
+    def visit(address):
+        page = Page.at(f"./{address}")
+        received.append(page.sent)
+        return page
+
     ids = {run.name: run.id for run in open_catalog().runs()}
-    visitor.open("").sees("tuned-7b", "the store/records")
+    visit("").sees("tuned-7b", "the store/records")
     for name, run_id in ids.items():
         has_text = name == "tuned-7b" or (name == "held" and is_named)
-        visitor.follow(f"questions?run={run_id}").sees("Responses of" if has_text else "keeps the questions")
-        visitor.follow(f"report?run={run_id}").sees(f"{name} ")
-        received.append(visitor.download("This report as HTML"))
-        visitor.follow(f"runs?run={run_id}").sees("Origin")
+        visit(f"questions?run={run_id}").sees("Responses of" if has_text else "keeps the questions")
+        received.append(visit(f"report?run={run_id}").sees(f"{name} ").download("This report as HTML"))
+        runs = visit(f"runs?run={run_id}").sees("Origin")
         if has_text:
-            received += [visitor.download(label, text=False) for label in ("Parquet", "Items as CSV", "Results JSONL")]
-        received.append(httpx.get(f"{server.url}/api/v1/runs/{run_id}").raise_for_status().text)
+            received += [runs.download(label) for label in ("Parquet", "Items as CSV", "Results JSONL")]
+        received.append(client.get(f"/api/v1/runs/{run_id}").raise_for_status().text)
     lists = (f"questions?benchmark=holdout&list={name}" for name in ("flagged_items", "suspect_items"))
     others = ("perturbations", "pairs", "prompts", "sampling", "skills", "trends", "?benchmark=holdout")
-    for path in (*lists, *others, f"compare?first={ids['held']}&second={ids['held']}"):
-        visitor.follow(path)
-    received += [httpx.get(f"{server.url}/api/v1/{path}").text for path in ("runs", "leaderboard?by=perturbation")]
+    for address in (*lists, *others, f"compare?first={ids['held']}&second={ids['held']}"):
+        visit(address)
+    for path in ("runs", "leaderboard?by=perturbation"):
+        received.append(client.get(f"/api/v1/{path}").raise_for_status().text)
 
     # Rows that have only their number would take their questions from the benchmark.
-    numbered = write_jsonl(tmp_path / "numbered.jsonl", [{"index": at, "response": "#### 1"} for at in range(36)])
-    visitor.follow("submit").upload(numbered)
-    with visitor.redrawing():
-        visitor.pick("Benchmark", "holdout")
+    submit = visit("submit")
+    received.append(submit.upload(as_bytes({"index": at, "response": "#### 1"} for at in range(36))).sent)
+    received.append(submit.set("Benchmark", "holdout").sent)
     if not is_named:
-        visitor.sees("Only an owner can upload to it")
-    received.append(visitor.download("Questions to fill in"))
+        submit.sees("Only an owner can upload to it")
+    received.append(submit.download("Questions to fill in"))
     return received
