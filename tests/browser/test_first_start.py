@@ -19,7 +19,7 @@ PAGES = {
 
 
 def test_the_first_screen_is_gsm_plus_and_every_page_opens_without_asking_another_host(first_start, browse):
-    visitor = browse(first_start)
+    visitor = browse(first_start)  # As the first test of the file, this one loads the page.
     assert not [url for url in visitor.requests if "Plotly" in url or "DataFrame" in url]
     visitor.sees("GPT-4 leads these 26", "on stories-50")
     assert (len(visitor.models()), visitor.models()[0]) == (26, "GPT-4")

@@ -98,13 +98,6 @@ class Page:
         self.pinned = html.unescape(re.search(r'data-pinned="([^"]*)"', self.html)[1])
         return self
 
-    def go(self, page, **parameters):
-        """To another page in the same session, which keeps the visitor's preview and sign-in."""
-        self.parameters = parameters
-        self.app.session_state["page"] = page
-        self.app.query_params = dict(parameters)
-        return self.draw()
-
     def sees(self, *texts):
         for text in texts:
             assert text in self._screen()
