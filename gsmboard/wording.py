@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 Row = dict[str, Any]
 METRICS = ("asp", "pdr", "seed_accuracy", "variant_accuracy")
+CAUSES = ("tokens", "cut_off", "repeat_asp", "original_answer")  # The figures that tell why a score drops.
 CATEGORIES = ("both_correct", "seed_only", "variant_only", "both_wrong")
 OUTCOMES = ("answered", "noticed_but_guessed", "abstained", "no_answer")
 # The ways in which a response is wrong.
@@ -21,7 +22,7 @@ IN_DOUBT, LEFT_OPEN = "in doubt", "open, with unknown verdicts"
 NOT_STATED = "not stated"
 TOO_FEW_SOLVED = "too few solved seeds"
 
-Kind = Literal["text", "name", "rate", "points", "count", "number", "p", "flag", "verdict"]
+Kind = Literal["text", "name", "rate", "points", "count", "number", "length", "p", "flag", "verdict"]
 
 
 class Column(NamedTuple):
@@ -31,7 +32,7 @@ class Column(NamedTuple):
 
     @property
     def is_numeric(self) -> bool:
-        return self.kind in ("rate", "points", "count", "number", "p")
+        return self.kind in ("rate", "points", "count", "number", "length", "p")
 
 
 COLUMNS = {
@@ -66,6 +67,18 @@ COLUMNS = {
     ),
     "false_abstention": Column(
         "False abstentions", "rate", "Answerable questions that the model declared unanswerable. Lower is better."
+    ),
+    "tokens": Column("Tokens", "length", "A response's mean number of output tokens, reasoning included."),
+    "cut_off": Column("Cut off", "rate", "Responses that hit the token limit."),
+    "seed_tokens": Column("Tokens on seeds", "length", "The mean number of output tokens on the pairs' seeds."),
+    "seed_cut_off": Column("Cut off on seeds", "rate", "Responses to the pairs' seeds that hit the token limit."),
+    "repeat_asp": Column(
+        "Repeat ASP", "rate", "The noise floor: how often a seed is solved twice in two samples, with nothing changed."
+    ),
+    "original_answer": Column(
+        "Original answer",
+        "rate",
+        "Of the wrong answers to variants whose gold differs from their seed's, the share that give the seed's gold.",
     ),
     "critical_accuracy": Column("Rightly abstains", "rate", "Unanswerable questions called unanswerable."),
     "delta": Column("Difference (points)", "points", "On the items that both runs answered."),
@@ -267,13 +280,15 @@ def one_line(text: str) -> str:
 
 
 def interval(row: Row, name: str, between: str = " to ") -> str | None:
-    """A rate's or a difference's 95% interval, in percent."""
+    """A figure's 95% interval. A rate's and a difference's are in percent."""
     if column(name).kind == "points":
         sign, low, high = "+", row.get("low"), row.get("high")
     else:
         sign, low, high = "", row.get(f"{name}_low"), row.get(f"{name}_high")
     if low is None or high is None:
         return None
+    if column(name).kind == "length":
+        return f"{fixed(low, 0)}{between}{fixed(high, 0)}"
     if name == "pdr" and (row.get("solved_seeds") or FEWEST_SOLVED_SEEDS) < FEWEST_SOLVED_SEEDS:
         return TOO_FEW_SOLVED
     return f"{fixed(100 * low, 1, sign)}{between}{fixed(100 * high, 1, sign)}"
@@ -313,6 +328,8 @@ def value_text(row: Row, name: str) -> str:
         return in_percent(row, name, 2, "+")
     if kind in ("count", "number"):
         return f"{value:,}" if isinstance(value, int) else fixed(value, 2)
+    if kind == "length":
+        return fixed(value, 0)
     if kind == "p":
         return "< 0.001" if value < 0.001 else fixed(value, 3)
     if kind == "verdict":

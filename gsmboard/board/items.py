@@ -50,7 +50,8 @@ _ITEMS = """
     select
         * exclude (
             whole_family, characters, pair_tag, right_and_labelled, usual_samples, share_of_item, in_words,
-            has_unknown, wrong_and_cut_off, lost_to_cut_offs, seed_wrong, wrong
+            has_unknown, wrong_and_cut_off, lost_to_cut_offs, seed_wrong, wrong,
+            gold_differs, any_wrong_answer, seed_twice, seed_twice_max, seed_tokens, seed_cut_off
         ),
         -- With several samples a pair is spread over the categories; it is listed under the largest.
         case greatest(both_correct, seed_only, variant_only, both_wrong)
@@ -68,7 +69,7 @@ _ITEMS = """
 
 _SAMPLES = """
     select
-        samples.* exclude (whole_family, characters, unanswerable),
+        samples.* exclude (whole_family, characters, unanswerable, tokens, gold_differs),
         decoded_samples.item is not null as counted
     from samples
     left join decoded_samples using (item, pair_tag, sample)

@@ -23,11 +23,12 @@ from gsmboard.scoring.scores import NEARLY_ALL
 from gsmboard.stats import intervals
 from gsmboard.store.catalog import Catalog
 from gsmboard.store.run import Run
+from gsmboard.wording import CAUSES, METRICS
 
 _BATCH = 20  # Runs in one query, which bounds its memory.
 _KEPT_IN_MEMORY = 24
 BY_SEED = ["a_by_seed", "b_by_seed", "a_max_by_seed"]
-_WITH_INTERVALS = ("asp", "pdr", "seed_accuracy", "variant_accuracy", "all_solved", "accuracy", "trace_error")
+_WITH_INTERVALS = (*METRICS, "all_solved", "accuracy", "trace_error", *CAUSES)
 _SUMS = ("seeds", "sum_a", "sum_b", "sum_aa", "sum_ab", "sum_bb", "seed_size")
 
 
@@ -45,8 +46,8 @@ def with_intervals(cursor: engine.Cursor, *levels: str) -> pa.Table:
     for metric in _WITH_INTERVALS:
         low, high = _interval(rows, metric, metric)
         # With unknown verdicts, the interval covers both their worst case and their best case.
-        if metric == "pdr":
-            low = np.fmin(low, _interval(rows, metric, "pdr_min")[0])
+        if f"{metric}_min" in rows.column_names:
+            low = np.fmin(low, _interval(rows, metric, f"{metric}_min")[0])
         if f"{metric}_max" in rows.column_names:
             high = np.where(np.isnan(low), np.nan, np.fmax(high, _interval(rows, metric, f"{metric}_max")[1]))
         rows = rows.append_column(f"{metric}_low", pa.array(low, from_pandas=True))

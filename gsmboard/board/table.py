@@ -11,11 +11,11 @@ from gsmboard.benchmarks.perturbations import Perturbation, in_order, named
 from gsmboard.benchmarks.registry import GSM_PLUS_VERSIONS
 from gsmboard.board.summaries import BY_SEED
 from gsmboard.stats.ranks import rank_ranges
-from gsmboard.wording import CATEGORIES, OUTCOMES
+from gsmboard.wording import CATEGORIES, CAUSES, OUTCOMES
 
 BLOCKS = ("full", "partial", "reference")
 _RANKS = ("rank_best", "rank_worst", "rank_group")
-# Where a rate lies, given its unknown verdicts. A rate counts them as not right, so only PDR needs a `_min`.
+# Where a rate lies, given its unknown verdicts. A rate counts them as not right, so few need a `_min`.
 RANGES = (
     "asp_max",
     "pdr_min",
@@ -26,6 +26,9 @@ RANGES = (
     "accuracy_max",
     "f1_max",
     "final_answer_error_min",
+    "repeat_asp_max",
+    "original_answer_min",
+    "original_answer_max",
 )
 COLUMNS = [
     *("run_id", "model", "prompt", "benchmark", "source", "items", "accuracy", "pairs"),
@@ -50,6 +53,8 @@ COLUMNS = [
         "flaws",
     ),
     *("solved_seeds", "doubts", "unknown", "unknown_causes", "drop_from_cut_offs", *RANGES),
+    *(f"{name}{ending}" for name in CAUSES for ending in ("", "_low", "_high", "_reason")),
+    *("seed_tokens", "seed_cut_off"),
 ]
 _WHOLE_NUMBERS = ("items", "pairs", "seeds", "whole_seeds", "step", "samples", "right_and_labelled", *_RANKS)
 
@@ -75,7 +80,8 @@ def _rounded(rows: pa.Table) -> pa.Table:
     columns["final_answer_error_min"] = pc.subtract(1.0, rows["accuracy_max"])
     for name, column in columns.items():
         if pa.types.is_floating(column.type):
-            digits = 8 if name in (*CATEGORIES, "characters", "solved_seeds") else 12
+            is_large = name in (*CATEGORIES, "characters", "solved_seeds") or "tokens" in name
+            digits = 8 if is_large else 12
             columns[name] = pa.array(column.to_numpy().round(digits))
     flags = {name: rows[name].fill_null(False) for name in ("verified", "preview")}
     return pa.table(columns | flags | dict.fromkeys(_RANKS, pa.nulls(len(rows), pa.float64())))

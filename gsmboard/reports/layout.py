@@ -144,7 +144,9 @@ def _notes(rows: list[Row], shown: list[str]) -> list[str]:
         notes += unknown_notes(rows)
     if "reason" not in shown:
         notes += dict.fromkeys(row["reason"] for row in rows if row.get("reason"))
-    return notes
+    for name in shown:
+        notes += dict.fromkeys(row[f"{name}_reason"] for row in rows if row.get(f"{name}_reason"))
+    return list(dict.fromkeys(notes))
 
 
 def fitted(rows: list[Row], shown: list[str], room: int | None) -> Layout:

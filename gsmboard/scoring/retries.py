@@ -48,7 +48,7 @@ def without_replaced(default: pa.Table, paper: pa.Table, records: Sequence[Recor
     return tables, set(default["evidence_row"].to_pylist()) - set(tables[0]["evidence_row"].to_pylist())
 
 
-def _state(score: float | None, characters: int | None, rule: str, is_cut_off: bool) -> int:
+def _state(score: float | None, characters: int | None, rule: str, is_cut_off: bool | None) -> int:
     if score is None:
         return _FAILED if characters is None else _UNKNOWN
     if is_cut_off:

@@ -16,11 +16,12 @@ from gsmboard.grading.extract.unmarked_answers import CUT_OFF
 from gsmboard.scoring import echo
 from gsmboard.scoring.alignment import Alignment
 from gsmboard.scoring.retries import without_replaced
+from gsmboard.scoring.seed_gold import differing_seed_golds, gives_seed_gold
 from gsmboard.scoring.verdicts import Job, Verdicts, grade_batch, is_unknown
 from gsmboard.wording import UNKNOWN
 
 # Part of every scores file's name. Raise the last number when matching or the columns change.
-SCORES_VERSION = f"g{GRADER_VERSION}-4"
+SCORES_VERSION = f"g{GRADER_VERSION}-5"
 
 FILES_VERDICT = "the file's verdict"  # The rule of a row that has no response to check.
 NEARLY_ALL = 0.95  # A run has k samples when this share of its items has k or more.
@@ -44,7 +45,9 @@ _SAMPLE_COLUMNS = [
     ("step_reward_min", pa.float64()),
     ("step_reward_product", pa.float64()),
     ("first_error_step", pa.int64()),
-    ("cut_off", pa.bool_()),  # It hit the token limit.
+    ("cut_off", pa.bool_()),  # It hit the token limit. Null where neither the file nor the response tells.
+    ("tokens", pa.int64()),
+    ("gold_differs", pa.bool_()),  # From its seed's.
 ]
 _VERDICT_COLUMNS = [
     ("grader", pa.string()),
@@ -55,6 +58,7 @@ _VERDICT_COLUMNS = [
     ("rule", pa.string()),
     ("span_start", pa.int32()),
     ("span_end", pa.int32()),
+    ("gives_seed_gold", pa.bool_()),  # Null unless it is a wrong answer, and the gold differs from the seed's.
 ]
 SCHEMA = pa.schema(_SAMPLE_COLUMNS + _VERDICT_COLUMNS)
 
@@ -133,6 +137,9 @@ class _Rows:
         self._run_id, self._records = run_id, records
         self._whole_families = alignment.whole_families()
         self._perturbations = {each.name: each for each in alignment.perturbations}
+        self._seed_golds = differing_seed_golds(alignment)
+        # Some files mark the responses that were cut off, and say nothing of the others.
+        self._marks_only_cut_offs = {record.finish_reason for record in records} == {"length", None}
         self.default, self.paper = [SCHEMA.empty_table()], [SCHEMA.empty_table()]
 
     def add(self, batch: list[_Loaded], verdicts: Iterator[Verdicts]) -> None:
@@ -140,23 +147,32 @@ class _Rows:
         sample_rows, default_rows, paper_rows = [], [], []
         for loaded in batch:
             record = self._records[loaded.sample.evidence_row]
-            is_cut_off = record.finish_reason == "length"
+            seems_cut_off = False
             if loaded.failure:
                 default = paper = _unknown(loaded.failure)
             elif loaded.text is None:
-                default = paper = (float(bool(record.correct)), None, None, None, FILES_VERDICT, None, None)
+                default = paper = (float(bool(record.correct)), None, None, None, FILES_VERDICT, None, None, None)
             else:
                 verdict, papers_verdict, f1 = next(verdicts)
-                default, paper = _columns(verdict, f1), _columns(papers_verdict, f1)
-                is_cut_off |= verdict.rule == CUT_OFF.rule
-            sample_rows.append(self._sample_row(loaded, record, is_cut_off))
+                seed_gold = self._seed_golds.get(loaded.sample.item.id)
+                default, paper = _columns(verdict, f1, seed_gold), _columns(papers_verdict, f1, seed_gold)
+                seems_cut_off = verdict.rule == CUT_OFF.rule
+            sample_rows.append(self._sample_row(loaded, record, self._is_cut_off(record, seems_cut_off)))
             default_rows.append(("default", *default))
             paper_rows.append(("paper", *paper))
         shared = _arrays(sample_rows, _SAMPLE_COLUMNS)
         self.default.append(pa.table(shared + _arrays(default_rows, _VERDICT_COLUMNS), schema=SCHEMA))
         self.paper.append(pa.table(shared + _arrays(paper_rows, _VERDICT_COLUMNS), schema=SCHEMA))
 
-    def _sample_row(self, loaded: _Loaded, record: Record, is_cut_off: bool) -> tuple[Any, ...]:
+    def _is_cut_off(self, record: Record, seems_cut_off: bool) -> bool | None:
+        """The file's word counts first. A response that seems whole may still have been cut off."""
+        if record.finish_reason:
+            return record.finish_reason == "length"
+        if seems_cut_off:
+            return True
+        return False if self._marks_only_cut_offs else None
+
+    def _sample_row(self, loaded: _Loaded, record: Record, is_cut_off: bool | None) -> tuple[Any, ...]:
         """The values of `_SAMPLE_COLUMNS`, in order."""
         sample, item, steps = loaded.sample, loaded.sample.item, record.step_rewards
         perturbation = self._perturbations.get(item.perturbation or "")
@@ -179,6 +195,8 @@ class _Rows:
             math.prod(steps) if steps else None,
             record.first_error_step,
             is_cut_off,
+            record.tokens,
+            item.id in self._seed_golds,
         )
 
 
@@ -246,15 +264,16 @@ def _are_copies(samples: Sequence[_Sample], records: Sequence[Record]) -> bool:
     return sum(len(own) > 1 and len(set(own)) == 1 for own in texts.values()) >= NEARLY_ALL * items
 
 
-def _columns(verdict: Verdict, f1: float | None) -> tuple[Any, ...]:
+def _columns(verdict: Verdict, f1: float | None, seed_gold: str | None) -> tuple[Any, ...]:
     if is_unknown(verdict):
         return _unknown(verdict.rule)
     span_start, span_end = verdict.span or (None, None)
-    return float(verdict.correct), f1, verdict.answer, verdict.outcome, verdict.rule, span_start, span_end
+    is_seed_gold = gives_seed_gold(verdict, seed_gold)
+    return float(verdict.correct), f1, verdict.answer, verdict.outcome, verdict.rule, span_start, span_end, is_seed_gold
 
 
 def _unknown(cause: str) -> tuple[Any, ...]:
-    return None, None, None, UNKNOWN, cause, None, None
+    return None, None, None, UNKNOWN, cause, None, None, None
 
 
 def _arrays(rows: list[tuple[Any, ...]], columns: list[tuple[str, pa.DataType]]) -> list[pa.Array]:

@@ -47,7 +47,7 @@ class _Row(NamedTuple):
     answer: str | None
     outcome: str
     rule: str
-    cut_off: bool
+    cut_off: bool | None
 
 
 def tally_of(scores: Scores, records: Sequence[Record], alignment: Alignment) -> Tally:

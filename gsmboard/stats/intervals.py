@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv
+from scipy.special import betaincinv, stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -45,6 +45,8 @@ def interval(metric: str, sums: Sums) -> tuple[Floats, Floats]:
             most_share = _bound(share, 1, more=size * np.clip(estimate, 0, 1))
             low = 1 - most_share / np.maximum(1 - most_share, _ROUNDING)
             high = 1 - least_share / np.maximum(1 - least_share, _ROUNDING)
+        elif metric == "tokens":
+            low, high = _bounds_of_a_length(sums)
         else:
             low, high = _bound(sums, 0), _bound(sums, 1)
     return np.minimum(low, estimate), np.maximum(high, estimate)
@@ -70,3 +72,13 @@ def _bound(sums: Sums, side: int, more: Floats | float = 0) -> Floats:
     sample_size = share * (1 - share) / variance - 1
     quantile = betaincinv(share * sample_size, (1 - share) * sample_size, 1 - ALPHA / 2 if side else ALPHA / 2)
     return np.where(abs(share - side) < _ROUNDING, side, quantile)
+
+
+def _bounds_of_a_length(sums: Sums) -> tuple[Floats, Floats]:
+    """A t-interval on the log scale, since lengths have no upper limit and a long tail."""
+    seeds, a, b, aa, ab, bb, _ = sums
+    mean = a / b
+    squares = np.maximum(aa - 2 * mean * ab + mean**2 * bb, 0)
+    error = np.sqrt(squares * seeds / (seeds - 1)) / b
+    factor = np.exp(stdtrit(seeds - 1, 1 - ALPHA / 2) * error / mean)
+    return mean / factor, mean * factor

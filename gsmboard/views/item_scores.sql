@@ -22,6 +22,12 @@ select
     -- Samples with a right answer whose steps are labelled, and those of them with a wrong step.
     count(first_error_step) filter (score = 1) as right_and_labelled,
     count(*) filter (score = 1 and first_error_step >= 0) as right_by_wrong_steps,
-    avg(characters) filter (score is not null) as characters
+    avg(characters) filter (score is not null) as characters,
+    avg(tokens) filter (score is not null) as tokens,
+    avg(cut_off::int) filter (score is not null) as cut_off,
+    -- Where the gold differs from the seed's: the shares that give a wrong answer, and that give the seed's gold.
+    any_value(gold_differs) as gold_differs,
+    avg((gives_seed_gold is not null)::int) as any_wrong_answer,
+    avg((gives_seed_gold is true)::int) as original_answer
 from decoded_samples
 group by run_id, item, pair_tag

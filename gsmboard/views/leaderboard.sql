@@ -17,7 +17,19 @@ with graded as (
             when pdr is null then 'No seed was solved, so PDR is undefined.'
             when round(solved_seeds, 6) < fewest_solved_seeds()
                 then 'PDR divides by the solved seeds, and means little where there are too few solved seeds.'
-        end as reason
+        end as reason,
+        case when tokens is null then 'The file does not count the tokens of nearly every response.' end as tokens_reason,
+        case when cut_off is null then 'The file does not say of nearly every response why it ended.' end as cut_off_reason,
+        case
+            when repeat_asp is not null then null
+            when getvariable('decoding') <> 'mean' then 'The noise floor needs several samples, and this rule picks one.'
+            else 'The noise floor needs pairs, with two or more samples of each seed.'
+        end as repeat_asp_reason,
+        case
+            when original_answer is not null then null
+            when items > 0 and answered is null then 'The file has verdicts, and no answers to compare with a seed''s gold.'
+            else 'There is no wrong answer to a variant whose gold differs from its seed''s.'
+        end as original_answer_reason
     from runs
     -- The board gives the rows of `metrics` that it has kept, in place of working them out again.
     left join query_table(coalesce(getvariable('kept_metrics'), 'metrics')) as metrics using (run_id)
@@ -30,6 +42,10 @@ quoted as (
         ),
         published_metrics.* exclude (run_id),
         'published' as source,
+        'Published figures have no responses.' as tokens_reason,
+        tokens_reason as cut_off_reason,
+        tokens_reason as repeat_asp_reason,
+        tokens_reason as original_answer_reason,
         case when reference then 'reference' else 'full' end as block
     from published
     join published_metrics using (run_id)

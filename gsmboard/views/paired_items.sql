@@ -3,7 +3,9 @@
 with items as materialized (from item_scores),
 
 seeds as (
-    select run_id, item, pair_tag, score, unknown, wrong_and_cut_off, count(*) over (partition by run_id, item) as tags
+    select
+        run_id, item, pair_tag, samples, score, unknown, wrong_and_cut_off, tokens, cut_off,
+        count(*) over (partition by run_id, item) as tags
     from items
     where coalesce(perturbation, 'seed') = 'seed'
 ),
@@ -26,6 +28,11 @@ select
     case when items.item = seeds.item then 1 / tags else 1 end as share_of_item,
     case when items.item <> seeds.item then seeds.score end as seed_score,
     case when items.item <> seeds.item then seeds.unknown end as seed_unknown,
+    case when items.item <> seeds.item then seeds.tokens end as seed_tokens,
+    case when items.item <> seeds.item then seeds.cut_off end as seed_cut_off,
+    -- What `both_correct` would be if the variant were its seed, asked again.
+    right_twice(seed_score, seeds.samples) as seed_twice,
+    right_twice(seed_score + seed_unknown, seeds.samples) as seed_twice_max,
     if(seed_unknown > 0, round(1 - seed_score - seed_unknown, 12), 1 - seed_score) as seed_wrong,
     if(items.unknown > 0, round(1 - items.score - items.unknown, 12), 1 - items.score) as wrong,
     seed_score * items.score as both_correct,

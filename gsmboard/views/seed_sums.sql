@@ -13,12 +13,21 @@ select
     -- Beside answers in words, a number is all right or all wrong.
     sum(case when in_words then share_of_item * coalesce(f1, score) end) as overlap,
     sum(columns(['right_and_labelled', 'right_by_wrong_steps'])),
+    sum(share_of_item * columns(['tokens', 'cut_off'])),
+    sum(share_of_item) filter (tokens is not null) as with_tokens,
+    sum(share_of_item) filter (cut_off is not null) as with_cut_off,
+    sum(columns(['any_wrong_answer', 'original_answer'])),
+    sum(unknown * gold_differs::int) as unknown_where_gold_differs,
     any_value(usual_samples) as samples,
     count(seed_score) as pairs,
     sum(columns(['both_correct', 'seed_only', 'variant_only', 'both_wrong', 'lost_to_cut_offs'])),
     sum(seed_score) as right_seeds,
     sum(score) filter (seed_score is not null) as right_variants,
-    -- The same with every unknown verdict right.
+    sum(columns(['seed_tokens', 'seed_cut_off', 'seed_twice', 'seed_twice_max'])),
+    count(seed_tokens) as pairs_with_tokens,
+    count(seed_cut_off) as pairs_with_cut_off,
+    count(seed_twice) as pairs_with_repeats,
+    -- The pairs' figures with every unknown verdict right.
     any_value(has_unknown) as has_unknown,
     sum(seed_score + seed_unknown) as right_seeds_max,
     sum(score + unknown) filter (seed_score is not null) as right_variants_max,

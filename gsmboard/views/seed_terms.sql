@@ -1,6 +1,7 @@
 -- One row for each run, part, seed and metric. A metric is sum(a) / sum(b) over seeds, and is defined only here.
 -- `size` is the most that the seed could add to sum(b). It differs from b for PDR, where an unsolved seed adds nothing.
--- An unknown verdict counts as not right. A run that has one also gets each rate's `_max`, and PDR's `_min`.
+-- An unknown verdict counts as not right. A run that has one also gets each rate's `_max`, and a `_min` where
+-- that differs from the rate.
 with terms as (
     select run_id, level, part, seed, samples, pair_set, unnest(
         [
@@ -18,6 +19,12 @@ with terms as (
             term('no_answer', no_answer, with_response),
             term('false_abstention', abstained_answerable, answerable),
             term('characters', characters, with_response),
+            term('tokens', tokens, with_tokens),
+            term('cut_off', cut_off, with_cut_off),
+            term('seed_tokens', seed_tokens, pairs_with_tokens),
+            term('seed_cut_off', seed_cut_off, pairs_with_cut_off),
+            term('repeat_asp', seed_twice, pairs_with_repeats),
+            term('original_answer', original_answer, any_wrong_answer),
             term('drop_from_cut_offs', lost_to_cut_offs, seed_only - variant_only, size := pairs)
         ] || if(has_unknown, [
             term('unknown', unknown, items),
@@ -31,7 +38,14 @@ with terms as (
             term('variant_accuracy_max', right_variants_max, pairs),
             term('all_solved_max', all_solved_max, (all_solved is not null)::int),
             term('accuracy_max', score + unknown, items),
-            term('f1_max', overlap + unknown, items)
+            term('f1_max', overlap + unknown, items),
+            term('repeat_asp_max', seed_twice_max, pairs_with_repeats),
+            term('original_answer_min', original_answer, any_wrong_answer + unknown_where_gold_differs),
+            term(
+                'original_answer_max',
+                original_answer + unknown_where_gold_differs,
+                any_wrong_answer + unknown_where_gold_differs
+            )
         ], []),
         recursive := true
     )

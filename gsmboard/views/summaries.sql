@@ -1,6 +1,11 @@
 -- One row for each run and part, with a column for each metric. `sums` holds what intervals and ranks are made from.
 with by_name as (
-    select run_id, level, part, map(list(metric), list(estimates)) as figures
+    select
+        run_id, level, part,
+        map(list(metric), list(estimates)) as figures,
+        -- A mean over the few responses that state their tokens could be far from the mean over all.
+        nearly_all() * sum(case metric when 'accuracy' then sum_b when 'unknown' then -sum_a end) as enough_items,
+        nearly_all() * sum(case metric when 'asp' then sum_b end) as enough_pairs
     from estimates
     group by run_id, level, part
 ),
@@ -23,6 +28,12 @@ wide as (
         figures['no_answer'] as no_answer,
         figures['false_abstention'] as false_abstention,
         figures['characters'] as characters,
+        if_enough(figures['tokens'], enough_items) as tokens,
+        if_enough(figures['cut_off'], enough_items) as cut_off,
+        if_enough(figures['seed_tokens'], enough_pairs) as seed_tokens,
+        if_enough(figures['seed_cut_off'], enough_pairs) as seed_cut_off,
+        if_enough(figures['repeat_asp'], enough_pairs) as repeat_asp,
+        figures['original_answer'] as original_answer,
         figures['unknown'] as unknown,
         figures['drop_from_cut_offs'] as drop_from_cut_offs,
         figures['asp_max'] as asp_max,
@@ -33,6 +44,9 @@ wide as (
         figures['all_solved_max'] as all_solved_max,
         figures['accuracy_max'] as accuracy_max,
         figures['f1_max'] as f1_max,
+        if_enough(figures['repeat_asp_max'], enough_pairs) as repeat_asp_max,
+        figures['original_answer_min'] as original_answer_min,
+        figures['original_answer_max'] as original_answer_max,
         figures['seed_only'].sum_a as known_seed_only,
         figures['variant_only'].sum_a as known_variant_only,
         figures['both_wrong'].sum_a as known_both_wrong
@@ -75,7 +89,8 @@ select
     asp.pair_set,
     struct_pack(
         asp, pdr, seed_accuracy, variant_accuracy, all_solved, accuracy, trace_error,
-        asp_max, pdr_min, pdr_max, seed_accuracy_max, variant_accuracy_max, all_solved_max, accuracy_max
+        asp_max, pdr_min, pdr_max, seed_accuracy_max, variant_accuracy_max, all_solved_max, accuracy_max,
+        tokens, cut_off, repeat_asp, repeat_asp_max, original_answer, original_answer_min, original_answer_max
     ) as sums
 from wide
 left join causes using (run_id)
