@@ -49,7 +49,7 @@ def mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """The value as a list: itself, a list of one, or an empty list for None."""
     if isinstance(value, list):
         return value
@@ -65,8 +65,7 @@ def dig(value: Any, *keys: str) -> Any:
 
 def number_text(value: int | float | Decimal) -> str:
     """A number without an exponent or trailing zeros."""
-    exact = Decimal(repr(value)) if isinstance(value, float) else Decimal(value)
-    text = format(exact, "f")
+    text = format(Decimal(str(value)), "f")
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
@@ -83,12 +82,7 @@ def text(value: Any, what: str) -> str:
     if len(value) > limits.MAX_TEXT_CHARACTERS:
         cause = f"the {what} is longer than the limit of {limits.MAX_TEXT_CHARACTERS:,} characters"
         raise RowError(cause, "Shorten it, or remove the row.")
-    if not value.isascii():
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            return _SURROGATE.sub("\ufffd", value)
-    return value
+    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
 
 
 def name(value: Any) -> str | None:

@@ -9,6 +9,7 @@ from gsmboard.formats import values
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.fieldmap import patterns
 from gsmboard.formats.fieldmap.patterns import Captures
+from gsmboard.formats.grouping import grouped
 from gsmboard.formats.names import (
     AMBIGUOUS,
     EXTRACTED,
@@ -162,7 +163,7 @@ class Guess:
         # A gold or an extracted answer of one side is never another's, so the other sides' roles are all free.
         free = [field for field in self._free(roles) if side.own_name(field, sides) or side.words <= field.words]
         known = {at: item.gold for at, item in side.question.known.items()} if side.question else {}
-        golds = self._named_by(side.filled(self.columns.get(side.column("gold"), "")))
+        golds = self._named_by(side.path_of(self.columns.get(side.column("gold"), "")))
         if "gold" not in settled:
             golds = side.golds_among(free, known, self._shared_gold(side))
             self._take(roles, "gold", golds, settled)
@@ -215,7 +216,7 @@ class Guess:
         found = []
         for each in patterns.alternatives(pattern):
             for match in patterns.matches(each, self._fields, {}):
-                path = patterns.filled(each, match.captures) or ""
+                path = patterns.with_keys(each, match.captures) or ""
                 path = path if path in self._fields else path.replace(".", "_")
                 if path in self._fields:
                     found.append((path, match.captures))
@@ -259,9 +260,7 @@ class Guess:
 
 def _with_captures(chosen: Mapping[str, Captures], sides: Sequence[Side]) -> list[str]:
     """A path that only some sides chose lists their keys, or it would lead the other sides to a field too."""
-    choosers: dict[str, list[Captures]] = {}
-    for paths, captures in chosen.items():
-        choosers.setdefault(with_captures(paths, captures), []).append(captures)
+    choosers = grouped((with_captures(paths, captures), captures) for paths, captures in chosen.items())
     variants = sum(not side.is_seed for side in sides)
     return [pattern if len(own) >= variants else for_keys(pattern, own) for pattern, own in choosers.items()]
 
@@ -285,7 +284,7 @@ def _fits(role: str, field: Field, name: str) -> bool:
         is_label = field.share(lambda cell: isinstance(cell, str | int) and cell not in ("GET", "POST")) == 1
         return field.share(is_technique) == 1 if name == "prompt" else is_label
     if role == "correct":
-        cells = [item for cell in field.cells.values() for item in values.listed(values.parsed(cell))]
+        cells = [item for cell in field.cells.values() for item in values.as_list(values.parsed(cell))]
         cells = [cell for cell in cells if not values.is_null(cell) and cell != "None"]
         verdicts = share(values.verdict(cell) is not None for cell in cells)
         if name == "label":  # Small golds look like verdicts.

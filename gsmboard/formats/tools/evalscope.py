@@ -1,17 +1,17 @@
 """EvalScope: `predictions/MODEL/DATASET.jsonl`, and the same responses with their verdicts under `reviews/`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from gsmboard.formats import messages, values
-from gsmboard.formats.base import NO_QUESTION, Context, Format, item_facts
+from gsmboard.formats.base import NO_QUESTION, Format, item_facts
 from gsmboard.formats.containers.opening import open_table
 from gsmboard.formats.containers.sources import open_sources
 from gsmboard.formats.containers.table import Table
 from gsmboard.formats.names import Row
 from gsmboard.formats.records import Record, ResultsFile
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 
 _ONLY_REVIEWS = "Reviews do not say which responses were cut off. Give EvalScope's predictions folder with them."
 
@@ -25,15 +25,14 @@ class _Half:
     on_disk: bool
 
 
+@dataclass
 class EvalScope(Format):
     name = "EvalScope"
     separate = True
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        # Predictions and reviews are both kept under the path of the predictions.
-        self._predictions: dict[PurePath, _Half] = {}
-        self._reviews: list[tuple[PurePath, _Half]] = []
+    # Predictions and reviews are both kept under the path of the predictions.
+    _predictions: dict[PurePath, _Half] = field(default_factory=dict)
+    _reviews: list[tuple[PurePath, _Half]] = field(default_factory=list)
 
     def recognises(self, table: Table) -> bool:
         is_prediction = "choices" in mapping(table.first.get("model_output")) and "messages" in table.first
@@ -49,7 +48,7 @@ class EvalScope(Format):
         half = _Half(file, {}, table.source.on_disk and in_tree)
         for line, row in table.rows:
             half.indexes[line] = values.count(row.get("index"))
-            self.collect(file, [(line, row)])
+            self.add_rows(file, [(line, row)])
         if in_tree:
             for record in file.records:
                 record.model = record.model or values.name(model_folder.name)
@@ -79,7 +78,7 @@ class EvalScope(Format):
                 self.read(table)
 
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
-        turns = listed(row.get("messages"))
+        turns = as_list(row.get("messages"))
         score = mapping(dig(row, "sample_score", "score"))
         output = mapping(row.get("model_output"))
         question = messages.question_in(turns or row.get("input"))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from gsmboard.formats.names import Row, tidy_keys
 from gsmboard.formats.records import Record, ResultsFile
 from gsmboard.formats.settings import settings_in
 from gsmboard.formats.tools.companions import Harness, Summary, name_the_run, stamp, summaries_on_disk
-from gsmboard.formats.values import dig, listed, mapping
+from gsmboard.formats.values import as_list, dig, mapping
 from gsmboard.hiding import scrubbed
 
 _MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")
@@ -42,16 +41,6 @@ class Command(NamedTuple):
     has_system_instruction: bool
 
 
-@dataclass
-class _Samples(ResultsFile):
-    """The command is kept with the file and not with its records, since the records make the run's id."""
-
-    command: Command | None = None
-
-    def about(self) -> dict[str, Any]:
-        return super().about() | ({"lm_eval": self.command._asdict()} if self.command else {})
-
-
 class LmEval(Harness):
     name = "lm-evaluation-harness"
     _seen: set[tuple[Any, ...]]
@@ -67,7 +56,7 @@ class LmEval(Harness):
             cause = "this task scores likelihoods, and holds no written responses"
             raise NotResultsError(table.name, cause, "Give the samples of gsm8k or gsm_plus.", table.line)
         self._seen = set()
-        file = self.collect(_Samples(**vars(self.new_file(table))), table.rows)
+        file = self.collect(table)
         if len(self._seen) < file.rows:
             first = values.name(table.first.get("filter")) or "the first"
             file.notes.append(f"The file has a row for each filter. Each response was read once; verdicts: {first}.")
@@ -79,15 +68,15 @@ class LmEval(Harness):
         file, summary = self.new_file(table), table.first
         for task, samples in summary["samples"].items():
             self._seen = set()
-            rows = [(table.line, row) for row in map(mapping, listed(samples)) if not _is_likelihood(row)]
-            part = self.collect(self.new_file(table), rows)
+            rows = [(table.line, row) for row in map(mapping, as_list(samples)) if not _is_likelihood(row)]
+            part = self.add_rows(self.new_file(table), rows)
             name_the_run(part, model_of(summary), *_settings(summary, task))
             file.records += part.records
             file.rows += part.rows
         return file
 
     def records(self, row: Row, file: ResultsFile) -> Iterator[Record]:
-        requests = listed(row.get("resps"))
+        requests = as_list(row.get("resps"))
         if not requests:
             raise RowError("the row has no response field (resps)", SAVE_AGAIN)
         doc = tidy_keys(mapping(row.get("doc")))
@@ -122,8 +111,7 @@ class LmEval(Harness):
             if summary:
                 task = _task(place, summary)
                 name_the_run(file, model_of(summary.fields), *_settings(summary.fields, task))
-                assert isinstance(file, _Samples)
-                file.command = _command(summary.fields, task)
+                file.facts["lm_eval"] = _command(summary.fields, task)._asdict()
             elif re.fullmatch(r"[^_].*__.*[^_]", place.parent.name):  # The harness writes org/model as org__model.
                 name_the_run(file, values.name(place.parent.name.replace("__", "/")))
             else:
@@ -137,7 +125,7 @@ def _is_summary(table: Table) -> bool:
 
 
 def _is_likelihood(row: Row) -> bool:
-    first = next(iter(listed(row.get("resps"))), None)
+    first = next(iter(as_list(row.get("resps"))), None)
     return isinstance(first, list) and bool(first) and isinstance(first[0], list | float)
 
 
@@ -146,12 +134,12 @@ def _requests(arguments: Any) -> list[tuple[Any, Any]]:
     if isinstance(arguments, dict):
         found = [(dig(request, "arg_0"), dig(request, "arg_1")) for request in arguments.values()]
     else:
-        found = [(_entry(request, 0), _entry(request, 1)) for request in listed(arguments)]
+        found = [(_entry(request, 0), _entry(request, 1)) for request in as_list(arguments)]
     return found or [(None, None)]
 
 
 def _entry(request: Any, place: int) -> Any:
-    entries = listed(request)
+    entries = as_list(request)
     return entries[place] if place < len(entries) else None
 
 
