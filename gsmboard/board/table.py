@@ -30,31 +30,37 @@ RANGES = (
     "original_answer_min",
     "original_answer_max",
 )
-COLUMNS = [
-    *("run_id", "model", "prompt", "benchmark", "source", "items", "accuracy", "pairs"),
-    *("seed_accuracy", "variant_accuracy", "pdr", "asp", *CATEGORIES),
-    *("pdr_low", "pdr_high", "asp_low", "asp_high", "rank_best", "rank_worst"),
-    *(f"{name}_{end}" for name in ("accuracy", "seed_accuracy", "variant_accuracy") for end in ("low", "high")),
-    *("all_solved", "all_solved_low", "all_solved_high", "whole_seeds", "seeds"),
-    *("block", "coverage", "rank_group", "grader", "grader_version", "f1", "samples", "final_answer_error"),
+_IDENTITY = ("run_id", "model", "prompt", "benchmark", "source")
+_MAIN_FIGURES = ("items", "accuracy", "pairs", "seed_accuracy", "variant_accuracy", "pdr", "asp", *CATEGORIES)
+_UNCERTAINTY = (
+    *("pdr_low", "pdr_high", "asp_low", "asp_high", "rank_best", "rank_worst", "accuracy_low", "accuracy_high"),
+    *("seed_accuracy_low", "seed_accuracy_high", "variant_accuracy_low", "variant_accuracy_high"),
+)
+_WORST_CASE = ("all_solved", "all_solved_low", "all_solved_high", "whole_seeds", "seeds")
+_STANDING = ("block", "coverage", "rank_group", "grader", "grader_version")
+_SAMPLES_AND_STEPS = (
+    *("f1", "samples", "final_answer_error"),
     *("trace_error", "trace_error_low", "trace_error_high", "right_and_labelled"),
-    *(*OUTCOMES, "false_abstention", "characters"),
-    *(
-        "kind",
-        "family",
-        "base_model",
-        "parameters",
-        "step",
-        "replicate",
-        "submitter",
-        "verified",
-        "preview",
-        "reason",
-        "flaws",
-    ),
-    *("solved_seeds", "doubts", "unknown", "unknown_causes", "drop_from_cut_offs", *RANGES),
+)
+_RESPONSES = (*OUTCOMES, "false_abstention", "characters")
+_LABELS = ("kind", "family", "base_model", "parameters", "step", "replicate", "submitter", "verified", "preview")
+_CAVEATS = ("reason", "flaws", "solved_seeds", "doubts", "unknown", "unknown_causes", "drop_from_cut_offs", *RANGES)
+_WHY_IT_DROPS = (
     *(f"{name}{ending}" for name in CAUSES for ending in ("", "_low", "_high", "_reason")),
     *("seed_tokens", "seed_cut_off"),
+)
+# A script may read the CSV by position, so a new column goes last.
+COLUMNS = [
+    *_IDENTITY,
+    *_MAIN_FIGURES,
+    *_UNCERTAINTY,
+    *_WORST_CASE,
+    *_STANDING,
+    *_SAMPLES_AND_STEPS,
+    *_RESPONSES,
+    *_LABELS,
+    *_CAVEATS,
+    *_WHY_IT_DROPS,
 ]
 _WHOLE_NUMBERS = ("items", "pairs", "seeds", "whole_seeds", "step", "samples", "right_and_labelled", *_RANKS)
 
