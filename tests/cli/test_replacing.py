@@ -6,9 +6,8 @@ import sys
 
 import pytest
 
-import gsmboard
 from gsmboard import disk
-from tests.made_up import add_benchmark, mostly, write_run
+from tests.made_up import add_benchmark, add_runs, mostly, write_run
 
 COMMANDS = {
     "export m": "out.jsonl",
@@ -24,7 +23,7 @@ COMMANDS = {
 @pytest.fixture
 def folder(home, tmp_path):
     add_benchmark(home, 3)
-    gsmboard.ingest([write_run(tmp_path / "m.jsonl", 3, mostly(0.7)), write_run(tmp_path / "n.jsonl", 4)])
+    add_runs([write_run(tmp_path / "m.jsonl", 3, mostly(0.7)), write_run(tmp_path / "n.jsonl", 4)])
     (tmp_path / "results").mkdir()
     return tmp_path / "results"
 
@@ -55,11 +54,14 @@ def test_other_data_stays_unless_forced(cli, folder, command):
     assert out.read_bytes() == made
 
 
-@pytest.mark.parametrize("command", ["export m", "export --format parquet", "select m --by final-answer"])
-def test_another_process_gives_the_same_bytes(cli, folder, command):
-    arguments = (*command.split(), "--out", folder / COMMANDS[command])
-    cli(*arguments)
-    in_another_process(*arguments)
+def test_another_process_gives_the_same_bytes(cli, folder):
+    """Each command would fail there if its file held other data than it makes."""
+    script = ["from gsmboard.cli import main"]
+    for number, command in enumerate(["export m", "export --format parquet", "select m --by final-answer"]):
+        arguments = [*command.split(), "--out", str(folder / f"{number}-{COMMANDS[command]}")]
+        cli(*arguments)
+        script.append(f"assert not main({arguments}, standalone_mode=False)")
+    subprocess.run([sys.executable, "-c", "\n".join(script)], env=os.environ | {"PYTHONHASHSEED": "123"}, check=True)
 
 
 def test_the_work_ends_at_the_first_difference(tmp_path):

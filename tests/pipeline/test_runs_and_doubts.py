@@ -11,7 +11,7 @@ from gsmboard.formats.fieldmap import flat_rows
 from gsmboard.pipeline import workers
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.resources import APP_ROOT
-from tests.made_up import KINDS, add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def crates(home):
 def test_checkpoints_are_runs_with_their_steps(tmp_path, table, cli):
     for step, share in ((500, 0.5), (1000, 1)):
         write_run(tmp_path / "sft" / f"checkpoint-{step}" / "predictions.jsonl", right=mostly(share))
-    gsmboard.ingest(tmp_path / "sft")
+    add_runs(tmp_path / "sft")
     assert [(row["step"], row["family"], row["asp"] == 1) for row in table()] == [
         (1000, "sft", True),
         (500, "sft", False),
@@ -44,7 +44,7 @@ def test_shards_merge_and_benchmarks_part(tmp_path, home):
 
 def test_the_shipped_files_at_two_temperatures_are_two_runs():
     files = [APP_ROOT / "results" / "predictions" / f"smollm2-135m-cot{end}.jsonl.gz" for end in ("", "-8-samples")]
-    assert sorted(report.samples for report in gsmboard.ingest(files, dry_run=True)) == [1, 8]
+    assert sorted(report.samples for report in add_runs(files, dry_run=True)) == [1, 8]
 
 
 def test_a_doubt_is_stored_and_shown_with_the_figures(tmp_path, cli, table):
@@ -59,7 +59,7 @@ def test_a_doubt_is_stored_and_shown_with_the_figures(tmp_path, cli, table):
 
 def test_the_printed_next_steps_complete_a_run(tmp_path, cli, table, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (report,) = gsmboard.ingest(write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:]))
+    (report,) = add_runs(write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:]))
     _, ask, add = (shlex.split(line, comments=True) for line in report.next_step.splitlines())
     asked = map(json.loads, cli(*ask[1:-2]).stdout.splitlines())
     write_jsonl(tmp_path / ask[-1], (row | {"response": "#### 12", "model": "real"} for row in asked))
@@ -68,14 +68,14 @@ def test_the_printed_next_steps_complete_a_run(tmp_path, cli, table, monkeypatch
 
 
 def test_into_warns_of_questions_that_are_answered_again(tmp_path):
-    gsmboard.ingest(write_run(tmp_path / "m.jsonl"))
+    add_runs(write_run(tmp_path / "m.jsonl"))
     (report,) = gsmboard.ingest(write_run(tmp_path / "again.jsonl", 2, right=mostly(0)), into="m")
     assert "answers 18 questions that the run has already" in report.warnings[-1]
 
 
 def test_a_setting_on_one_side_only_is_a_doubt(tmp_path):
     seeds = write_run(tmp_path / "seeds.jsonl", kinds=KINDS[:1], model="m", max_tokens=256)
-    (report,) = gsmboard.ingest([seeds, write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:], model="m")])
+    (report,) = add_runs([seeds, write_run(tmp_path / "variants.jsonl", kinds=KINDS[1:], model="m")])
     assert (report.pairs, "max_tokens 256 for seeds, none for variants" in report.doubts[0]) == (48, True)
 
 
@@ -87,7 +87,7 @@ def test_a_terse_models_equal_rows_are_samples(tmp_path):
 
 def test_a_program_that_the_sandbox_cannot_run_is_counted_apart(tmp_path):
     program = "```python\nimport heapq\nprint(heapq.nlargest(1, [3, 12])[0])\n```"
-    (report,) = gsmboard.ingest(write_run(tmp_path / "m.jsonl", 1, response=program))
+    (report,) = add_runs(write_run(tmp_path / "m.jsonl", 1, response=program))
     assert (report.not_run, report.unknown_verdicts) == (9, {"the sandbox lacks heapq": 9})
 
 
