@@ -25,8 +25,17 @@ Cursor = duckdb.DuckDBPyConnection
 MEMORY_LIMIT = "1GB"  # Larger work spills to the temporary folder.
 # The views, in the order in which they build on each other.
 VIEWS = (
-    *("parts", "samples", "decoded_samples", "item_scores", "paired_items", "pairs", "seed_sums", "seed_counts"),
-    *("seed_terms", "estimates", "summaries", "metrics", "published_metrics", "leaderboard"),
+    *("parts", "samples", "voted_samples", "best_samples", "decoded_samples", "item_scores", "paired_items", "pairs"),
+    *(
+        "seed_sums",
+        "seed_counts",
+        "seed_terms",
+        "estimates",
+        "summaries",
+        "metrics",
+        "published_metrics",
+        "leaderboard",
+    ),
 )
 SQL = {name: (PACKAGE / "views" / f"{name}.sql").read_text() for name in ("_macros", *VIEWS)}
 

@@ -43,20 +43,27 @@ def with_intervals(cursor: engine.Cursor, *levels: str) -> pa.Table:
     # The rows go through a table, since DuckDB would bind all the views twice for a query that returns rows.
     cursor.execute(f"create or replace temp table found as select *, {by_seed} from summaries")
     rows = cursor.sql("from found").to_arrow_table().combine_chunks()
+    sums = rows["sums"].combine_chunks()
+    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    del columns["sums"]
     for metric in _WITH_INTERVALS:
-        low, high = _interval(rows, metric, metric)
+        low, high = _interval(metric, sums.field(metric))
         # With unknown verdicts, the interval covers both their worst case and their best case.
-        if f"{metric}_min" in rows.column_names:
-            low = np.fmin(low, _interval(rows, metric, f"{metric}_min")[0])
-        if f"{metric}_max" in rows.column_names:
-            high = np.where(np.isnan(low), np.nan, np.fmax(high, _interval(rows, metric, f"{metric}_max")[1]))
-        rows = rows.append_column(f"{metric}_low", pa.array(low, from_pandas=True))
-        rows = rows.append_column(f"{metric}_high", pa.array(high, from_pandas=True))
-    return rows.drop_columns("sums")
+        if f"{metric}_min" in columns:
+            low = np.fmin(low, _interval(metric, sums.field(f"{metric}_min"))[0])
+        if f"{metric}_max" in columns:
+            at_best = _interval(metric, sums.field(f"{metric}_max"))[1]
+            high = np.where(np.isnan(low), np.nan, np.fmax(high, at_best))
+        columns[f"{metric}_low"] = pa.array(low, from_pandas=True)
+        columns[f"{metric}_high"] = pa.array(high, from_pandas=True)
+    return pa.table(columns)
 
 
-def _interval(rows: pa.Table, metric: str, terms: str) -> tuple[intervals.Floats, intervals.Floats]:
-    sums = (pc.struct_field(rows["sums"], [terms, name]).to_numpy().astype(float) for name in _SUMS)
+def _interval(metric: str, estimates: pa.StructArray) -> tuple[intervals.Floats, intervals.Floats]:
+    """`estimates` holds a row of that view for each run and part, or null."""
+    if estimates.null_count == len(estimates):
+        return np.full(len(estimates), np.nan), np.full(len(estimates), np.nan)
+    sums = (pc.struct_field(estimates, name).to_numpy(zero_copy_only=False).astype(float) for name in _SUMS)
     return intervals.interval(metric, intervals.Sums(*sums))
 
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from gsmboard.benchmarks.perturbations import Perturbation, in_order, named
 from gsmboard.benchmarks.registry import GSM_PLUS_VERSIONS
 from gsmboard.board.summaries import BY_SEED
+from gsmboard.stats.intervals import Floats
 from gsmboard.stats.ranks import rank_ranges
 from gsmboard.wording import CATEGORIES, CAUSES, OUTCOMES
 
@@ -62,21 +63,29 @@ COLUMNS = [
     *_CAVEATS,
     *_WHY_IT_DROPS,
 ]
-_WHOLE_NUMBERS = ("items", "pairs", "seeds", "whole_seeds", "step", "samples", "right_and_labelled", *_RANKS)
+_FOR_ORDER_AND_RANKS = [
+    *("run_id", "model", "benchmark", "benchmark_hash", "source", "block", "doubts", "pair_set"),
+    *("asp", "variant_accuracy", "accuracy"),
+]
+_WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype()}  # With pandas's default, a null would make the column one of floats.
 
 
 def finished(rows: pa.Table, by: str | None, metrics: pa.Table) -> pd.DataFrame:
     """`metrics` has each run's terms by seed."""
-    rows = _rounded(rows).to_pandas()
-    if by is None:
-        rows = _ranked(_in_order(rows), metrics)
-    for name in _WHOLE_NUMBERS:  # One at a time, since astype would go through every column.
-        rows[name] = rows[name].astype("Int64")
-    if by is None:
-        return rows[COLUMNS]
+    rows = _rounded(rows)
     columns = list(COLUMNS)
-    columns.insert(COLUMNS.index("items"), by)
-    return rows.rename(columns={"part": by})[columns]
+    if by is None:
+        # A narrow frame is much quicker to sort and group than the whole table.
+        keys = _in_order(rows.select(_FOR_ORDER_AND_RANKS).to_pandas())
+        rows = rows.take(keys.index.to_numpy())
+        ranks = _ranks(keys.reset_index(drop=True), metrics)
+    else:
+        rows = rows.rename_columns({"part": by})
+        columns.insert(COLUMNS.index("items"), by)
+        ranks = np.full((len(rows), len(_RANKS)), np.nan)
+    for name, values in zip(_RANKS, ranks.T, strict=True):
+        rows = rows.append_column(name, pa.array(values, from_pandas=True).cast(pa.int64()))
+    return rows.select(columns).to_pandas(types_mapper=_WHOLE_NUMBERS.get)
 
 
 def _rounded(rows: pa.Table) -> pa.Table:
@@ -90,7 +99,7 @@ def _rounded(rows: pa.Table) -> pa.Table:
             digits = 8 if is_large else 12
             columns[name] = pa.array(column.to_numpy().round(digits))
     flags = {name: rows[name].fill_null(False) for name in ("verified", "preview")}
-    return pa.table(columns | flags | dict.fromkeys(_RANKS, pa.nulls(len(rows), pa.float64())))
+    return pa.table(columns | flags)
 
 
 def by_part(
@@ -132,11 +141,11 @@ def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
         "model": True,
         "run_id": True,
     }
-    return keyed.sort_values(list(ascending), ascending=list(ascending.values())).reset_index(drop=True)
+    return keyed.sort_values(list(ascending), ascending=list(ascending.values()))
 
 
-def _ranked(rows: pd.DataFrame, metrics: pa.Table) -> pd.DataFrame:
-    """Rank ranges within each group of runs that answered the same pairs and were graded alike.
+def _ranks(rows: pd.DataFrame, metrics: pa.Table) -> Floats:
+    """Each row's best rank, worst rank and group. A group's runs answered the same pairs and were graded alike.
 
     A run with a doubt has no rank.
     """
@@ -152,4 +161,4 @@ def _ranked(rows: pd.DataFrame, metrics: pa.Table) -> pd.DataFrame:
         pairs = own["b_by_seed"][0].values.to_numpy()
         best, worst = rank_ranges(np.stack(solved.to_numpy()), pairs, np.stack(solved_at_best.to_numpy()))
         ranks[group.index] = np.column_stack([best, worst, np.full(len(group), number)])
-    return rows.assign(rank_best=ranks[:, 0], rank_worst=ranks[:, 1], rank_group=ranks[:, 2])
+    return ranks

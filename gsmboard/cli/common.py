@@ -64,6 +64,10 @@ scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster instead of this machine's cores."
 )
 
+format_option = click.option(
+    "--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text"
+)
+
 reward_model_option = click.option(
     "--reward-model", metavar="NAME", help="Which reward model's scores to use, if a run has several."
 )

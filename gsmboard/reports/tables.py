@@ -21,14 +21,14 @@ _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 def records(frame: pd.DataFrame) -> list[Row]:
     """Rows of plain Python values: unknown is None, and a whole count is an integer."""
     names = list(frame.columns)
-    columns = [_plain_column(frame[name], wording.column(name).kind == "count") for name in names]
-    return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
-
-
-def _plain_column(column: pd.Series, is_count: bool) -> list[Any]:
-    if is_count or column.dtype == object:
-        return [_plain(value, is_count) for value in column.tolist()]
-    return list(column.to_numpy(object, na_value=None).tolist())
+    cells = frame.to_numpy(object, copy=True, na_value=None)
+    rows = [dict(zip(names, values, strict=True)) for values in cells.tolist()]
+    for name, dtype in zip(names, frame.dtypes, strict=True):
+        is_count = wording.column(name).kind == "count"
+        if is_count or dtype == np.object_:
+            for row in rows:
+                row[name] = _plain(row[name], is_count)
+    return rows
 
 
 def _plain(value: Any, is_count: bool) -> Any:

@@ -1,6 +1,5 @@
-"""Reading results out: the table, comparisons and exports."""
+"""Writing runs out: all of their responses, or the chosen samples."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,67 +11,9 @@ from gsmboard.cli.common import (
     board_and_scope,
     reward_model_option,
     scoring_options,
-    terminal_width,
 )
 from gsmboard.cli.generate import force_option
 from gsmboard.scope import Scope
-
-_format_option = click.option(
-    "--format", "form", type=click.Choice(["text", "json", "csv", "markdown", "latex"]), default="text"
-)
-
-
-@click.command()
-@scoring_options
-@click.option("--by", type=click.Choice(["perturbation", "perspective"]), help="One row for each run and part.")
-@click.option("--columns", metavar="A,B,...", help="These fields of the JSON, or rank, in this order.")
-@_format_option
-def table(by: str | None, columns: str | None, form: str, **options: Any) -> None:
-    """Print the leaderboard, sorted by ASP.
-
-    Without --columns, what most rows share becomes a heading, and columns are left out until the table fits the
-    terminal or LaTeX's article page. LaTeX needs only booktabs. pdfLaTeX sets a letter outside Latin-1 as ?, while
-    XeLaTeX and LuaLaTeX keep it.
-    """
-    from gsmboard.reports import tables
-
-    board, scope = board_and_scope(**options)
-    rows = board.table(scope, by=by, reference=form not in ("json", "csv"))
-    if columns is None:
-        click.echo(tables.render_leaderboard(rows, form, by, terminal_width()), nl=False)
-    else:
-        click.echo(tables.render_columns(rows, form, columns.replace(",", " ").split(), terminal_width()), nl=False)
-
-
-@click.command()
-@click.argument("first", metavar="RUN")
-@click.argument("second", metavar="RUN")
-@scoring_options
-@_format_option
-def compare(first: str, second: str, form: str, **options: Any) -> None:
-    """Test the first run minus the second, on the items that they share. A RUN is an id or a model's name."""
-    from gsmboard.reports import comparison, layout, tables
-
-    board, scope = board_and_scope(**options)
-    runs = [board.find(run, scope) for run in (first, second)]
-    rows = board.compare(runs[0].id, runs[1].id, scope)
-    names = [run.name for run in runs]
-    if names[0] == names[1]:
-        names = [f"{run.name} ({run.id})" for run in runs]
-    summary = comparison.sentence(rows, *names)
-    if form == "json":
-        about = {"runs": [{"run_id": run.id, "model": run.name} for run in runs], "summary": summary}
-        click.echo(json.dumps(about | comparison.as_json(rows), indent=1, allow_nan=False))
-        return
-    if form == "text":
-        click.echo(f"{summary}\n\nFirst: {names[0]}. Second: {names[1]}. Each p but overall ASP's is Holm-corrected.\n")
-        both = tables.records(board.leaderboard.rows_of(list(dict.fromkeys(run.id for run in runs)), scope))
-        for note in (*layout.doubt_notes(both), *layout.unknown_notes(both)):
-            click.echo(f"{note}\n")
-    if form != "csv":  # People need the seed accuracy once, and not again under each perturbation.
-        rows = rows[(rows["perturbation"] == "all") | (rows["metric"] != "seed_accuracy")]
-    shown = ["perturbation", "metric", *comparison.COMPARISON_COLUMNS, "pairs" if "pairs" in rows else "items"]
-    click.echo(tables.render(rows, form, shown), nl=False)
 
 
 @click.command(name="export")

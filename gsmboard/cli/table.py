@@ -1,0 +1,34 @@
+"""Printing the leaderboard."""
+
+from typing import Any
+
+import click
+
+from gsmboard.cli.common import (
+    board_and_scope,
+    format_option,
+    scoring_options,
+    terminal_width,
+)
+
+
+@click.command()
+@scoring_options
+@click.option("--by", type=click.Choice(["perturbation", "perspective"]), help="One row for each run and part.")
+@click.option("--columns", metavar="A,B,...", help="These fields of the JSON, or rank, in this order.")
+@format_option
+def table(by: str | None, columns: str | None, form: str, **options: Any) -> None:
+    """Print the leaderboard, sorted by ASP.
+
+    Without --columns, what most rows share becomes a heading, and columns are left out until the table fits the
+    terminal or LaTeX's article page. LaTeX needs only booktabs. pdfLaTeX sets a letter outside Latin-1 as ?, while
+    XeLaTeX and LuaLaTeX keep it.
+    """
+    from gsmboard.reports import tables
+
+    board, scope = board_and_scope(**options)
+    rows = board.table(scope, by=by, reference=form not in ("json", "csv"))
+    if columns is None:
+        click.echo(tables.render_leaderboard(rows, form, by, terminal_width()), nl=False)
+    else:
+        click.echo(tables.render_columns(rows, form, columns.replace(",", " ").split(), terminal_width()), nl=False)
