@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from gsmboard.benchmarks.perturbations import Perturbation, in_order, named
 from gsmboard.benchmarks.registry import GSM_PLUS_VERSIONS
 from gsmboard.board.summaries import BY_SEED
+from gsmboard.stats.intervals import Floats
 from gsmboard.stats.ranks import rank_ranges
-from gsmboard.wording import CATEGORIES, OUTCOMES
+from gsmboard.wording import CATEGORIES, CAUSES, OUTCOMES
 
 BLOCKS = ("full", "partial", "reference")
 _RANKS = ("rank_best", "rank_worst", "rank_group")
-# Where a rate lies, given its unknown verdicts. A rate counts them as not right, so only PDR needs a `_min`.
+# Where a rate lies, given its unknown verdicts. A rate counts them as not right, so few need a `_min`.
 RANGES = (
     "asp_max",
     "pdr_min",
@@ -26,46 +27,65 @@ RANGES = (
     "accuracy_max",
     "f1_max",
     "final_answer_error_min",
+    "repeat_asp_max",
+    "original_answer_min",
+    "original_answer_max",
 )
-COLUMNS = [
-    *("run_id", "model", "prompt", "benchmark", "source", "items", "accuracy", "pairs"),
-    *("seed_accuracy", "variant_accuracy", "pdr", "asp", *CATEGORIES),
-    *("pdr_low", "pdr_high", "asp_low", "asp_high", "rank_best", "rank_worst"),
-    *(f"{name}_{end}" for name in ("accuracy", "seed_accuracy", "variant_accuracy") for end in ("low", "high")),
-    *("all_solved", "all_solved_low", "all_solved_high", "whole_seeds", "seeds"),
-    *("block", "coverage", "rank_group", "grader", "grader_version", "f1", "samples", "final_answer_error"),
+_IDENTITY = ("run_id", "model", "prompt", "benchmark", "source")
+_MAIN_FIGURES = ("items", "accuracy", "pairs", "seed_accuracy", "variant_accuracy", "pdr", "asp", *CATEGORIES)
+_UNCERTAINTY = (
+    *("pdr_low", "pdr_high", "asp_low", "asp_high", "rank_best", "rank_worst", "accuracy_low", "accuracy_high"),
+    *("seed_accuracy_low", "seed_accuracy_high", "variant_accuracy_low", "variant_accuracy_high"),
+)
+_WORST_CASE = ("all_solved", "all_solved_low", "all_solved_high", "whole_seeds", "seeds")
+_STANDING = ("block", "coverage", "rank_group", "grader", "grader_version")
+_SAMPLES_AND_STEPS = (
+    *("f1", "samples", "final_answer_error"),
     *("trace_error", "trace_error_low", "trace_error_high", "right_and_labelled"),
-    *(*OUTCOMES, "false_abstention", "characters"),
-    *(
-        "kind",
-        "family",
-        "base_model",
-        "parameters",
-        "step",
-        "replicate",
-        "submitter",
-        "verified",
-        "preview",
-        "reason",
-        "flaws",
-    ),
-    *("solved_seeds", "doubts", "unknown", "unknown_causes", "drop_from_cut_offs", *RANGES),
+)
+_RESPONSES = (*OUTCOMES, "false_abstention", "characters")
+_LABELS = ("kind", "family", "base_model", "parameters", "step", "replicate", "submitter", "verified", "preview")
+_CAVEATS = ("reason", "flaws", "solved_seeds", "doubts", "unknown", "unknown_causes", "drop_from_cut_offs", *RANGES)
+_WHY_IT_DROPS = (
+    *(f"{name}{ending}" for name in CAUSES for ending in ("", "_low", "_high", "_reason")),
+    *("seed_tokens", "seed_cut_off"),
+)
+# A script may read the CSV by position, so a new column goes last.
+COLUMNS = [
+    *_IDENTITY,
+    *_MAIN_FIGURES,
+    *_UNCERTAINTY,
+    *_WORST_CASE,
+    *_STANDING,
+    *_SAMPLES_AND_STEPS,
+    *_RESPONSES,
+    *_LABELS,
+    *_CAVEATS,
+    *_WHY_IT_DROPS,
 ]
-_WHOLE_NUMBERS = ("items", "pairs", "seeds", "whole_seeds", "step", "samples", "right_and_labelled", *_RANKS)
+_FOR_ORDER_AND_RANKS = [
+    *("run_id", "model", "benchmark", "benchmark_hash", "source", "block", "doubts", "pair_set"),
+    *("asp", "variant_accuracy", "accuracy"),
+]
+_WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype()}  # With pandas's default, a null would make the column one of floats.
 
 
 def finished(rows: pa.Table, by: str | None, metrics: pa.Table) -> pd.DataFrame:
     """`metrics` has each run's terms by seed."""
-    rows = _rounded(rows).to_pandas()
-    if by is None:
-        rows = _ranked(_in_order(rows), metrics)
-    for name in _WHOLE_NUMBERS:  # One at a time, since astype would go through every column.
-        rows[name] = rows[name].astype("Int64")
-    if by is None:
-        return rows[COLUMNS]
+    rows = _rounded(rows)
     columns = list(COLUMNS)
-    columns.insert(COLUMNS.index("items"), by)
-    return rows.rename(columns={"part": by})[columns]
+    if by is None:
+        # A narrow frame is much quicker to sort and group than the whole table.
+        keys = _in_order(rows.select(_FOR_ORDER_AND_RANKS).to_pandas())
+        rows = rows.take(keys.index.to_numpy())
+        ranks = _ranks(keys.reset_index(drop=True), metrics)
+    else:
+        rows = rows.rename_columns({"part": by})
+        columns.insert(COLUMNS.index("items"), by)
+        ranks = np.full((len(rows), len(_RANKS)), np.nan)
+    for name, values in zip(_RANKS, ranks.T, strict=True):
+        rows = rows.append_column(name, pa.array(values, from_pandas=True).cast(pa.int64()))
+    return rows.select(columns).to_pandas(types_mapper=_WHOLE_NUMBERS.get)
 
 
 def _rounded(rows: pa.Table) -> pa.Table:
@@ -75,10 +95,11 @@ def _rounded(rows: pa.Table) -> pa.Table:
     columns["final_answer_error_min"] = pc.subtract(1.0, rows["accuracy_max"])
     for name, column in columns.items():
         if pa.types.is_floating(column.type):
-            digits = 8 if name in (*CATEGORIES, "characters", "solved_seeds") else 12
+            is_large = name in (*CATEGORIES, "characters", "solved_seeds") or "tokens" in name
+            digits = 8 if is_large else 12
             columns[name] = pa.array(column.to_numpy().round(digits))
     flags = {name: rows[name].fill_null(False) for name in ("verified", "preview")}
-    return pa.table(columns | flags | dict.fromkeys(_RANKS, pa.nulls(len(rows), pa.float64())))
+    return pa.table(columns | flags)
 
 
 def by_part(
@@ -120,11 +141,11 @@ def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
         "model": True,
         "run_id": True,
     }
-    return keyed.sort_values(list(ascending), ascending=list(ascending.values())).reset_index(drop=True)
+    return keyed.sort_values(list(ascending), ascending=list(ascending.values()))
 
 
-def _ranked(rows: pd.DataFrame, metrics: pa.Table) -> pd.DataFrame:
-    """Rank ranges within each group of runs that answered the same pairs and were graded alike.
+def _ranks(rows: pd.DataFrame, metrics: pa.Table) -> Floats:
+    """Each row's best rank, worst rank and group. A group's runs answered the same pairs and were graded alike.
 
     A run with a doubt has no rank.
     """
@@ -140,4 +161,4 @@ def _ranked(rows: pd.DataFrame, metrics: pa.Table) -> pd.DataFrame:
         pairs = own["b_by_seed"][0].values.to_numpy()
         best, worst = rank_ranges(np.stack(solved.to_numpy()), pairs, np.stack(solved_at_best.to_numpy()))
         ranks[group.index] = np.column_stack([best, worst, np.full(len(group), number)])
-    return rows.assign(rank_best=ranks[:, 0], rank_worst=ranks[:, 1], rank_group=ranks[:, 2])
+    return ranks
