@@ -18,7 +18,7 @@ from starlette.routing import Mount, Route
 from gsmboard import ingestion
 from gsmboard.benchmarks.registry import DownloadError
 from gsmboard.disk import UnreadableFileError
-from gsmboard.errors import GsmboardError, InputError, OutOfMemoryError, for_visitors
+from gsmboard.errors import GsmboardError, InputError, OutOfMemoryError
 from gsmboard.formats import ROLES, FieldMap, Upload
 from gsmboard.formats.limits import LimitError
 from gsmboard.hub.calls import HubError
@@ -105,7 +105,7 @@ def error_response(_request: object, error: Exception) -> Response:
         return _json(_question(error), 422)
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
     place = {"file": error.file, "line": error.line} if isinstance(error, InputError) else {}
-    message = for_visitors(str(error), current_service().catalog.store.root)
+    message = current_service().for_visitors(str(error))
     return _json({"error": message, **place}, status, _HEADERS.get(status))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from gsmboard import ingestion
 from gsmboard.board import Board
-from gsmboard.errors import GsmboardError, Message, explaining_lack_of_memory
+from gsmboard.errors import GsmboardError, Message, explaining_lack_of_memory, for_visitors
 from gsmboard.formats import FieldMap, Upload
 from gsmboard.pipeline.commit import Submitter, commit
 from gsmboard.pipeline.edit import edit
@@ -99,6 +99,9 @@ class Service:
         if self.sync_problem:
             warnings.append(self.sync_problem)
         return warnings
+
+    def for_visitors(self, message: str) -> str:
+        return for_visitors(message, self.catalog.store.root)
 
     def state(self) -> object:
         """Changes whenever a page would show something else."""

@@ -14,7 +14,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gsmboard import wording
 from gsmboard.board import Board
-from gsmboard.errors import for_visitors, on_page
+from gsmboard.errors import on_page
 from gsmboard.reports import html
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
@@ -76,7 +76,7 @@ class StreamlitCanvas(Canvas):
 
     def problem(self, headline: str, *details: str, grave: bool = True) -> None:
         if not session.is_local():
-            details = tuple(for_visitors(detail, session.service().catalog.store.root) for detail in details)
+            details = tuple(map(session.service().for_visitors, details))
         paragraphs = Markup().join(Markup("<p>{}</p>").format(on_page(detail)) for detail in details)
         classes, role = ("warning grave", "alert") if grave else ("warning", "status")
         box = Markup('<div class="{}" role="{}"><p><b>{}</b></p>{}</div>')

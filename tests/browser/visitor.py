@@ -10,6 +10,11 @@ from playwright.sync_api import Error, Locator, expect
 _DRAWN = """after => ![undefined, after].includes(document.documentElement.dataset.drawn)
     && document.querySelector("[data-test-script-state=notRunning]")
     && !document.querySelector("[data-testid=stSkeleton]")"""
+_STILL = """async () => {
+    const finite = document.getAnimations().filter(each => each.effect.getComputedTiming().endTime < Infinity);
+    await Promise.allSettled(finite.map(each => each.finished));
+    await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+}"""
 
 
 class Visitor:
@@ -99,6 +104,8 @@ class Visitor:
     def pick(self, label, option):
         """In one of Streamlit's own boxes."""
         box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.page.evaluate(_STILL)  # A scroll closes the list, and a browser reports it only with its next frame.
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
