@@ -38,7 +38,8 @@ _SIDE_FILE = re.compile(
 _SIGN_OF_RESULTS = re.compile(rb'question|response|"eval"|^PK|^PAR1', re.IGNORECASE)
 _NEEDS_RESPONSES = (
     "Give the responses with it: the samples file (lm_eval --log_samples), the details file "
-    "(lighteval --save-details), verifiers' results.jsonl or the batch's output file."
+    "(lighteval --save-details), verifiers' results.jsonl, Every Eval Ever's UUID_samples.jsonl "
+    "or the batch's output file."
 )
 
 

@@ -17,6 +17,7 @@ from gsmboard.reports import tables
 from gsmboard.scope import ANY_GSM_PLUS, NO_BENCHMARK, Scope
 from gsmboard.store.run import Run
 from gsmboard.store.runs import LABELS, RunRecord
+from gsmboard.wording import Row
 
 FORMATS = ("parquet", "csv", "jsonl")
 _TEXT = ("run_id", "model", "prompt", "benchmark", "item", "seed", "perturbation", "question", "seed_question")
@@ -52,10 +53,17 @@ def write(board: Board, runs: Sequence[Run], scope: Scope, form: str, out: Binar
                 text = text.partition("\n")[2]  # Only the first run has the header.
             out.write(text.encode())
     else:
-        for run, rows in zip(runs, frames, strict=True):
-            results = list(_results(rows, run.record))
-            about = {export.RUN: _about(run.record, results if _counts_all(scope, run.record) else None)}
-            out.writelines(f"{json.dumps(row | about)}\n".encode() for row in results)
+        for run in runs:
+            out.writelines(f"{json.dumps(result)}\n".encode() for _, result in results(board, run, scope))
+
+
+def results(board: Board, run: Run, scope: Scope) -> Iterator[tuple[Row, Row]]:
+    """Each response twice: with its verdict, and as the row of a results JSONL."""
+    graded = tables.records(_rows(board, run, scope))
+    exported = [_result(row, run.record) for row in graded]
+    about = {export.RUN: _about(run.record, exported if _counts_all(scope, run.record) else None)}
+    for row, result in zip(graded, exported, strict=True):
+        yield row, result | about
 
 
 def as_bytes(board: Board, run: Run, scope: Scope, form: str) -> bytes:
@@ -91,13 +99,12 @@ def _about(record: RunRecord, all_rows: list[dict[str, Any]] | None) -> dict[str
     return {name: value for name, value in about.items() if value}
 
 
-def _results(rows: pd.DataFrame, record: RunRecord) -> Iterator[dict[str, Any]]:
+def _result(row: Row, record: RunRecord) -> Row:
     """Each row carries its gold and pairing, so that the file also reads where its benchmark is not."""
-    for row in tables.records(rows):
-        given = {"correct": row["file_verdict"], "pair_tag": row["pair_tag"] or None}
-        given["settings"] = row["settings"] and json.loads(row["settings"])
-        if row["f1"] is not None:
-            row["gold"] = None  # Answers in words are graded by their benchmark alone.
-        subject = {"model": record.model, "step": record.step, "replicate": record.replicate}
-        result = subject | {name: row[name] for name in _RESULT_FIELDS} | given
-        yield {name: value for name, value in result.items() if value is not None}
+    given = {"correct": row["file_verdict"], "pair_tag": row["pair_tag"] or None}
+    given["settings"] = row["settings"] and json.loads(row["settings"])
+    if row["f1"] is not None:
+        given["gold"] = None  # Answers in words are graded by their benchmark alone.
+    subject = {"model": record.model, "step": record.step, "replicate": record.replicate}
+    result = subject | {name: row[name] for name in _RESULT_FIELDS} | given
+    return {name: value for name, value in result.items() if value is not None}

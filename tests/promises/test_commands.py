@@ -43,7 +43,8 @@ COMMANDS = {
     "table": f"{SCORING} --columns --by=perturbation|perspective --format=text|json|csv|markdown|latex",
     "compare": f"{SCORING} --format=text|json|csv|markdown|latex",
     "check": f"{SCORING} --against --min-asp --max-pdr",
-    "export": f"{SCORING} -o,--out --format=parquet|csv|jsonl --force",
+    "export": f"{SCORING} -o,--out --format=parquet|csv|jsonl --force --to=model-card|every-eval-ever --model-id "
+    "--organisation --relationship=first_party|third_party|collaborative|other",
     "select": "--by=final-answer|orm|prm -o,--out --reward=last|min|product --reward-model --force",
     "score": "--reward-model --labels=exact --name",
     "train sft": TRAINING,

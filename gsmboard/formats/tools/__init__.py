@@ -4,6 +4,7 @@ from gsmboard.formats.base import Format
 from gsmboard.formats.tools.anthropic_batch import AnthropicBatch
 from gsmboard.formats.tools.evalchemy import Evalchemy
 from gsmboard.formats.tools.evalscope import EvalScope
+from gsmboard.formats.tools.every_eval_ever import EveryEvalEver
 from gsmboard.formats.tools.export import Export
 from gsmboard.formats.tools.gemini_batch import GeminiBatch
 from gsmboard.formats.tools.helm import Helm
@@ -23,6 +24,7 @@ from gsmboard.formats.tools.verl import Verl
 # The first that recognises a table reads it.
 TOOLS: tuple[type[Format], ...] = (
     Export,
+    EveryEvalEver,
     LmEval,
     InspectLog,
     Lighteval,
