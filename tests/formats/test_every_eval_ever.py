@@ -107,8 +107,9 @@ def test_a_filters_answers_are_not_taken_for_responses():
     assert "those of the filter strict-match" in file.notes[0]
 
 
-def test_a_scorers_answers_with_a_mean_over_epochs_are_refused():
-    error = refusal(samples(instance(SEED, "18", score=0.5, metadata={"stop_reason": "stop", "epoch": "1"})))
+def test_a_scorers_answers_with_a_mean_over_epochs_are_refused(tmp_path):
+    row = instance(SEED, "18", score=0.5, metadata={"stop_reason": "stop", "epoch": "1"})
+    error = refusal(save(tmp_path, samples(row), aggregate()).parent)
     assert (error.line, error.remedy) == (1, "Give the harness's own log instead.")
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
+from gsmboard.errors import InputError
 from gsmboard.formats import golds, messages, values
 from gsmboard.formats.base import NO_QUESTION, item_facts
 from gsmboard.formats.containers.table import Table
@@ -208,7 +209,7 @@ def _use_verdicts_if_extracted(file: ResultsFile, table: Table) -> None:
     cause = "the converter kept the harness's extracted answers in place of the responses"
     if lacking := next((record for record in answered if record.correct is None), None):
         remedy = f"{_GIVE_THE_ORIGINAL.capitalize()}."
-        raise NotResultsError(table.name, f"{cause}, and this row's score is no verdict", remedy, lacking.line)
+        raise InputError(table.name, f"{cause}, and this row's score is no verdict", remedy, lacking.line)
     for record in answered:
         record.response = None
     whose = f"those of the filter {_filter(table.first)}" if _filter(table.first) else "the file's"
