@@ -64,7 +64,7 @@ def export_items(
     from gsmboard.publishing.every_eval_ever import Submission
 
     board, scope = board_and_scope(**options)
-    evaluation = evaluation_of(board, board.find(runs[0], scope), scope)
+    evaluation = evaluation_of(board, board.find(runs[0], scope), scope, by_perturbation=to == _EVERY_EVAL_EVER)
     if to == _MODEL_CARD:
         _export_model_card(evaluation, out, force)
     else:
@@ -91,6 +91,8 @@ def _export_submission(submission: "Submission", catalog: "Catalog", out: Path |
     from gsmboard.publishing.consent import Consent, left_out
 
     evaluation = submission.evaluation
+    if "/" not in submission.model_id:
+        click.echo("The model's developer is unknown. To state it, give --model-id DEVELOPER/MODEL.", err=True)
     if out is None:
         sys.stdout.buffer.write(every_eval_ever.aggregate(submission))
     elif not out.is_dir() and (out.suffix.lower() == ".json" or disk.is_stream(out)):

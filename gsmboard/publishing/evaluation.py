@@ -123,7 +123,7 @@ def with_caveats(name: str, caveats: list[str]) -> str:
     return f"{name} ({'; '.join(caveats)})" if caveats else name
 
 
-def evaluation_of(board: Board, run: Run, scope: Scope) -> Evaluation:
+def evaluation_of(board: Board, run: Run, scope: Scope, by_perturbation: bool = False) -> Evaluation:
     alone = board.showing_only([run])
 
     def rows(by: str | None = None) -> list[Row]:
@@ -143,4 +143,5 @@ def evaluation_of(board: Board, run: Run, scope: Scope) -> Evaluation:
     if not overall["items"]:
         raise GsmboardError(f"{run.name} has no figures under these options. {overall['reason']}")
     benchmark = board.benchmarks()[overall["benchmark"]]
-    return Evaluation(public_record(run.record), benchmark, scope, overall, rows("perturbation"))
+    parts = rows("perturbation") if by_perturbation else []
+    return Evaluation(public_record(run.record), benchmark, scope, overall, parts)

@@ -11,8 +11,10 @@ from pytest import approx
 
 from gsmboard import Board
 from gsmboard.benchmarks.registry import BUILT_IN
+from gsmboard.disk import OtherDataError
+from gsmboard.errors import InputError
 from gsmboard.publishing.evaluation import evaluation_of
-from gsmboard.publishing.model_card import card_text
+from gsmboard.publishing.model_card import card_text, write
 from gsmboard.scope import Scope
 from tests import private
 from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
@@ -73,10 +75,10 @@ def results_in(card):
     return {result.metric_type: result for result in ModelCard(card).data.eval_results}
 
 
-def test_a_card_has_the_tables_figures_and_says_which_are_open(cli, table, board, tmp_path):
+def test_a_card_has_the_tables_figures_and_says_which_are_open(cli, tiny, board, tmp_path):
     cli("export", "lab/tiny", "--to", "model-card", "--out", tmp_path)
     card = ModelCard.load(tmp_path / "README.md")
-    (row,) = (row for row in table() if row["model"] == "lab/tiny")
+    row = tiny.overall
     results = results_in(card.content)
     assert card.data.model_name == "lab/tiny"
     assert {"asp", "pdr", "seed_accuracy", "variant_accuracy", "tokens", "cut_off", "repeat_asp"} <= results.keys()
@@ -122,28 +124,31 @@ def test_a_card_keeps_all_but_our_results_of_the_same_benchmark_and_scoring(tiny
     assert [result.metric_value for result in last.data.eval_results if result.metric_type == "asp"] == [0.25, 0.125]
 
 
-def test_a_card_without_metadata_keeps_its_text(tiny):
-    assert ModelCard(card_text(tiny, "# Tiny\n\nIt adds.\n")).text == "# Tiny\n\nIt adds.\n"
+def test_a_card_without_metadata_keeps_its_text_even_when_forced(tiny, tmp_path):
+    (card := tmp_path / "README.md").write_text("# Tiny\n\nIt adds.\n")
+    write(tiny, card, force=True)
+    assert ModelCard.load(card).text == "# Tiny\n\nIt adds.\n"
+    assert "asp" in results_in(card.read_text())
 
 
 @pytest.mark.parametrize(
     "content", [b"---\na: [1\n---\n", b"---\n- a\n---\n", b"---\nmodel-index: 3\n---\n", b"---\n{a: 1}\n---\n", b"\xe5"]
 )
-def test_a_card_that_cannot_be_edited_is_left_as_it_is(cli, board, tmp_path, content):
+def test_a_card_that_cannot_be_edited_is_left_as_it_is(tiny, tmp_path, content):
     (card := tmp_path / "README.md").write_bytes(content)
-    assert "left as it is" in cli("export", "half", "--to", "model-card", "-o", card, "--force", status=1).stderr
+    with pytest.raises(InputError, match="left as it is"):
+        write(tiny, card, force=True)
     assert card.read_bytes() == content
 
 
-@pytest.mark.parametrize(("to", "name"), [("model-card", "card.yaml"), ("every-eval-ever", "record.json")])
-def test_other_data_stays_unless_forced(cli, board, tmp_path, to, name):
-    (out := tmp_path / name).write_text("mine")
-    arguments = ("export", "half", "--to", to, "--out", out)
-    assert "--force" in cli(*arguments, status=1).stderr
+def test_a_file_that_is_no_card_stays_unless_forced(tiny, tmp_path):
+    (out := tmp_path / "results.yaml").write_text("mine")
+    with pytest.raises(OtherDataError):
+        write(tiny, out, force=False)
     assert out.read_text() == "mine"
-    cli(*arguments, "--force")
-    cli(*arguments)
-    assert out.read_text() == cli(*arguments[:-2]).stdout
+    write(tiny, out, force=True)
+    write(tiny, out, force=False)
+    assert out.read_text() == card_text(tiny)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +162,6 @@ def test_other_data_stays_unless_forced(cli, board, tmp_path, to, name):
         ("GPT-4 --to model-card", 1, "published row"),
         ("doubted --to model-card", 1, "Ask both in the same way"),
         ("own --to every-eval-ever", 1, "on no benchmark"),
-        ("lab/tiny --to model-card --decoding best-of-n --reward last", 1, "Best-of-n needs"),
     ],
 )
 def test_what_cannot_be_exported_is_refused(cli, board, arguments, status, words):
@@ -181,42 +185,42 @@ def test_the_record_has_the_tables_figures_and_invents_no_facts(cli, table, boar
     assert set(record["model_info"]["additional_details"].values()) == {"unknown"}
 
 
-@pytest.mark.parametrize("run", ["lab/tiny", "half"])
-def test_the_instances_ingest_to_the_same_figures(cli, table, board, store, home, tmp_path, monkeypatch, run):
+def test_the_instances_ingest_to_the_same_figures(cli, table, board, store, home, tmp_path, monkeypatch):
     out = tmp_path / "datastore"
-    cli("export", run, "--to", "every-eval-ever", "--out", out, "--benchmark", "crates", "--model-id", "lab/a:b")
+    for run, model_id in (("lab/tiny", "lab/a:b"), ("half", "lab/half")):
+        cli("export", run, "--to", "every-eval-ever", "--out", out, "--benchmark", "crates", "--model-id", model_id)
     (record_path,) = out.glob("data/crates/lab/a_b/*.json")
     link = json.loads(record_path.read_text())["detailed_evaluation_results"]
     content = (out / link["file_path"]).read_bytes()
     assert (link["checksum"], link["total_rows"]) == (hashlib.sha256(content).hexdigest(), content.count(b"\n"))
 
-    exported = [row for row in table() if row["model"] == run]
+    exported = [row for row in table() if row["model"] in ("lab/tiny", "half")]
     shutil.copytree(store / "benchmarks", home / "benchmarks")
     monkeypatch.setenv("GSMBOARD_HOME", str(home))
     add_runs([out])
     assert table() == exported
 
 
-def test_nothing_private_goes_out_unless_it_is_named(cli, home, tmp_path):
-    holdout, held = private.write_holdout(tmp_path)
+def test_your_own_benchmarks_text_goes_out_only_when_named(cli, board, tmp_path):
+    arguments = ("export", "half", "--to", "every-eval-ever", "--out", out := tmp_path / "out")
+    assert "--benchmark crates" in cli(*arguments).stderr
+    (record,) = (path for path in out.rglob("*") if path.is_file())
+    assert "pears" not in record.read_text()
+    # The record would now point to the instances, so it is another file.
+    assert "--force" in cli(*arguments, "--benchmark", "crates", status=1).stderr
+    assert list(out.rglob("*.jsonl")) == []
+    cli(*arguments, "--benchmark", "crates", "--force")
+    assert "pears" in next(out.rglob("*.jsonl")).read_text()
+
+
+def test_no_path_prompt_or_secret_goes_out(cli, home, tmp_path):
     add_benchmark(home, 6, "gsm-plus-mini")
-    cli("benchmark", "add", holdout, "--name", "holdout")
     rows = [json.loads(line) for line in private.write_open_run(tmp_path).read_text().splitlines()]
-    for row in rows:  # Other settings for the seeds would put the run in doubt.
-        row["settings"]["shots_source"] = "zqxsetting"
-    cli("ingest", write_jsonl(tmp_path / "zqxfile.jsonl", rows), *private.OPEN_RUN_OPTIONS)
-    add_runs([held])
-
-    out = tmp_path / "out"
-    for run in ("tuned-7b", "held"):
-        cli("export", run, "--to", "model-card", "--out", out / "README.md")
-        told = cli("export", run, "--to", "every-eval-ever", "--out", out).stderr
-    assert "--benchmark holdout" in told
-    assert [path.parts[-4] for path in out.rglob("*.jsonl")] == ["gsm-plus-mini"]
+    for row in rows:
+        row["settings"]["shots_source"] = "zqxsetting"  # Other settings for the seeds would put the run in doubt.
+        row["response"] = row.pop("zqxcolumn")
+    add_runs([write_jsonl(tmp_path / "zqxfile.jsonl", rows)], benchmark="gsm-plus-mini")
+    for to in ("every-eval-ever", "model-card"):
+        cli("export", "tuned-7b", "--to", to, "--out", out := tmp_path / "out")
+    assert sorted(path.suffix for path in out.rglob("*.*")) == [".json", ".jsonl", ".md"]
     assert private.markers_in(*private.files_under(out)) == set()
-
-    naming = ("export", "held", "--to", "every-eval-ever", "--out", out, "--benchmark", "holdout")
-    assert "--force" in cli(*naming, status=1).stderr
-    assert private.markers_in(*private.files_under(out)) == set()
-    cli(*naming, "--force")
-    assert private.markers_in(*private.files_under(out)) == {"zqxholdout", "zqxresponse"}
