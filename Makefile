@@ -50,6 +50,7 @@ $(BIN)/pip $(HEAVY)/pip:
 	touch $@
 
 # The tests use only verl's configuration and its loader of rewards, which need neither Ray nor its pinned versions.
+# Of Every Eval Ever they use only the schemas.
 .venv-heavy/verl.stamp: .venv-heavy/dev.stamp
-	$(HEAVY)/pip install --quiet --no-compile --no-deps --ignore-requires-python verl==0.9.1
+	$(HEAVY)/pip install --quiet --no-compile --no-deps --ignore-requires-python verl==0.9.1 every-eval-ever==0.3.0
 	touch $@

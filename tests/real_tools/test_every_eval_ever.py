@@ -2,12 +2,10 @@
 
 import json
 
-import pytest
+import jsonschema
+from every_eval_ever import schema as schemas
 
 from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl
-
-schemas = pytest.importorskip("every_eval_ever.schema")
-jsonschema = pytest.importorskip("jsonschema")
 
 
 def test_the_record_and_its_instances_are_valid(cli, home, tmp_path):
