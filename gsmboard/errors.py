@@ -76,6 +76,10 @@ class Remedy(Enum):
     LIST_THE_RUNS = ("`gsmboard table` lists the runs and their ids.", "")
     COMPLETE_THE_RUN = ("Add them with --into {run}.", "Upload them under “Complete the run”.")
     LIST_THE_MISSING = ("`gsmboard benchmark questions {benchmark} --missing {run}` lists the questions.", "")
+    COMPARE_THE_RECIPES = (
+        "`gsmboard compare --replicates` tests the recipes.",
+        "Switch on “Compare recipes” to test those.",
+    )
     START_A_NEW_RUN = (
         "For a run of its own, leave out --into.",
         "For a run of its own, empty the box “Complete the run”.",

@@ -1,34 +1,45 @@
-"""Two runs on the items that they share."""
+"""Two runs, or two recipes, on the items that they share."""
 
 from functools import partial
 
 import streamlit as st
 
-from gsmboard.errors import GsmboardError
-from gsmboard.reports import cards, comparison, tables
-from gsmboard.reports.charts import breakdowns
+from gsmboard.board.comparison import LENGTHS
+from gsmboard.errors import GsmboardError, on_page
+from gsmboard.reports import cards, comparison, recipes, tables
+from gsmboard.reports.charts import breakdowns, overview
 from gsmboard.ui import controls, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
 from gsmboard.wording import column, counted, title
 
-show.title("Is the gap between two runs real?")
+show.title(f"Is the gap between two {'recipes' if url.here().get('replicates') == 'yes' else 'runs'} real?")
 board = session.board()
 
 bar = controls.bar()
 with bar:
     scope = controls.scope(everywhere=True)
     runs = controls.graded_runs(scope)
-    if len(runs) > 1:
+    is_offered = board.recipes.exist(scope) or "replicates" in url.here().parameters
+    about = "A recipe is the runs that differ only in their training seed."
+    as_recipes = is_offered and url.switch("Compare recipes", "replicates", default=False, help=about)
+    if as_recipes:
+        ours, theirs, names = controls.recipe_pair(scope)
+    elif len(runs) > 1:
         default = controls.sensible_pair(runs, scope, url.here().get("first"), url.here().get("second"))
         first_choice = controls.RunChoice(runs, default[0], "First run", "first")
         second_choice = controls.RunChoice(runs, default[1], "Second run", "second")
-if len(runs) < 2:
+if as_recipes:
+    first, second = ours.id, theirs.id
+    run_ids = [run.id for run in (*ours.runs, *theirs.runs)]
+elif len(runs) < 2:
     controls.no_runs(scope, "Comparing needs two runs with responses")
-first, second = first_choice.id(scope), second_choice.id(scope)
+else:
+    first, second = first_choice.id(scope), second_choice.id(scope)
+    run_ids = [first, second]
+    names = dict(zip(runs["run_id"], runs["name"], strict=True))
 
-names = dict(zip(runs["run_id"], runs["name"], strict=True))
 try:
-    differences = board.compare(first, second, scope)
+    differences = board.compare(first, second, scope, replicates=as_recipes)
 except GsmboardError as error:
     show.problem("These runs cannot be compared.", str(error), grave=False)
     raise NothingMore from None
@@ -36,10 +47,17 @@ except GsmboardError as error:
 with bar:
     metrics = list(dict.fromkeys(differences["metric"]))
     metric = url.choice("Metric", "metric", metrics, lambda name: column(name).header, help=column("asp").help)
-    parts = list(dict.fromkeys(differences["perturbation"]))
+    parts = list(dict.fromkeys(differences.loc[differences["metric"] == metric, "perturbation"]))
     part = url.choice("Perturbation", "perturbation", parts, title, clears=["item"])
-show.answer(comparison.sentence(differences, names[first], names[second], part, metric))
-show.flaws(runs[runs["run_id"].isin([first, second])])
+if as_recipes:
+    show.answer(recipes.sentence(differences, names[first], names[second], part, metric))
+    for note in dict.fromkeys([*ours.notes, *theirs.notes]):
+        show.caption(note)
+else:
+    show.answer(comparison.sentence(differences, names[first], names[second], part, metric))
+    if warning := recipes.single_runs_note(board.find(first, scope), board.find(second, scope)):
+        show.notice(on_page(warning) if is_offered else str(warning.parts[0]))
+show.flaws(runs[runs["run_id"].isin(run_ids)])
 here = url.here()
 
 disagreements, figures = st.container(), st.container()
@@ -47,26 +65,44 @@ disagreements, figures = st.container(), st.container()
 with figures:
     st.header("By perturbation")
     rows = differences[differences["metric"] == metric]
-    size = "items" if metric == "accuracy" else "pairs"
+    size = "pairs" if "pairs" in rows else "items"
+    chart = breakdowns.differences(rows, metric)
+    shown = ["perturbation", *comparison.COMPARISON_COLUMNS, size]
+    if metric in LENGTHS:
+        chart.update_xaxes(title="Above 0: the first has more")
+    if metric == "tokens":
+        rows, shown = comparison.in_tokens(rows), ["perturbation", *comparison.TOKEN_COLUMNS]
+        hover = overview.hover(rows.assign(name=rows["perturbation"].map(title)), "delta_tokens", "p_value")
+        chart.update_xaxes(tickformat="+,.0f").update_traces(hovertext=hover)
     left, right = st.columns(2, gap="medium")
     with left:
         show.chart(
-            breakdowns.differences(rows, metric),
+            chart,
             "differences",
-            "The first run minus the second, by perturbation",
+            "The first minus the second, by perturbation",
             lambda part: here.changed(perturbation=None if part == "all" else part, item=None),
         )
     with right:
-        show.table(rows, ["perturbation", *comparison.COMPARISON_COLUMNS, size], "comparison", "By perturbation")
+        show.table(rows, shown, "comparison", "By perturbation")
     st.caption(
-        "The first run minus the second. Lines are 95% intervals, each taken alone. A bar is solid where the "
-        "difference holds after Holm's correction: for the perturbations together, or the overall metrics besides ASP."
+        "The first minus the second. Lines are 95% intervals, each taken alone. A bar is solid where the difference "
+        "holds after Holm's correction: for the perturbations together, or the overall metrics besides ASP."
     )
     show.notes_on_tests(rows)
     with st.expander("All overall metrics"):
         overall = differences[differences["perturbation"] == "all"]
-        show.table(overall, ["metric", *comparison.COMPARISON_COLUMNS, size], "overall", "All overall metrics")
+        rates, tokens = overall[overall["metric"] != "tokens"], comparison.in_tokens(overall)
+        show.table(rates, ["metric", *comparison.COMPARISON_COLUMNS, size], "overall", "All overall metrics")
+        if not tokens.empty:
+            show.table(tokens, ["metric", *comparison.TOKEN_COLUMNS], "tokens", "Tokens")
         show.notes_on_tests(overall)
+
+if as_recipes:
+    st.header("Each replicate")
+    figures_of_a_run = ["asp", "pdr"] if size == "pairs" else ["accuracy"]
+    members = runs[runs["run_id"].isin(run_ids)].sort_values("name")
+    show.table(members, ["name", *figures_of_a_run, size], "replicates", "Each replicate", show.address.report)
+    raise NothingMore
 
 with disagreements:
     if not (board.find(first, scope).has_text and board.find(second, scope).has_text):

@@ -4,7 +4,7 @@ from typing import Any
 
 from gsmboard.reports import answers, pages
 from gsmboard.store.runs import KINDS, PUBLISHED, REGRADED, SELF_REPORTED
-from gsmboard.ui import controls, session, url
+from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import NothingMore, show
 from gsmboard.wording import NOT_STATED, prompt_name
 
@@ -25,15 +25,26 @@ with controls.bar():
             name: url.choices(label, name, values, words) for name, (label, values, words) in options.items()
         }
     search = url.text("Search", "search", "Model name")
+    has_recipes = board.recipes.exist(scope)
+    about = "A recipe is the runs that differ only in their training seed."
+    as_recipes = has_recipes and url.switch("A row for each recipe", "replicates", default=False, help=about)
 
-rows = board.leaderboard.named(scope, search=search, **wanted)
+rows = (board.recipes if as_recipes else board.leaderboard).named(scope, search=search, **wanted)
 if rows.empty:
     cause = "No model matches the search and filters." if len(models) else "This benchmark has no runs yet."
     show.notice(f"{cause} A missing model can be added from its prediction files.", {"Submit": url.here().to("submit")})
     controls.elsewhere(scope, models)
     raise NothingMore
 
+if as_recipes:
+    recipe_board.draw(scope, rows)
+    controls.elsewhere(scope, models)
+    raise NothingMore
+
 show.answer(answers.leader(rows))
+if has_recipes:
+    recipes = {"A row for each recipe": url.here().changed(replicates="yes")}
+    show.notice("A row is a single run, so its place says nothing of its recipe. Training seeds differ.", recipes)
 shipped = board.opening.first_shipped() if (models["source"] == PUBLISHED).all() else None
 if shipped:
     theirs = url.here().to("leaderboard", benchmark=shipped.record.benchmark)

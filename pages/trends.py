@@ -2,47 +2,76 @@
 
 import streamlit as st
 
-from gsmboard.reports import answers
+from gsmboard.board.comparison import LENGTHS
+from gsmboard.reports import answers, recipes, tables
 from gsmboard.reports.charts import trends
-from gsmboard.ui import controls, session, url
+from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import show
 from gsmboard.wording import column
 
 show.title("Does size, training or tuning buy robustness?")
 board = session.board()
 
-AGAINST = {"parameters": "Model size", "step": "Training step", "characters": "Response length", "base": "Base model"}
+AGAINST = {
+    "parameters": "Model size",
+    "step": "Training step",
+    "characters": "Response length",
+    "tokens": "Tokens",
+    "base": "Base model",
+}
+MEASURES = {"asp": "ASP and PDR", "tokens": "Tokens and cut-offs"}
 NEEDS = {
     "parameters": "a size and a family, which its submitter can set on the Runs page",
-    "step": "a training step and a family, which its submitter can set on the Runs page",
+    "step": "a training step, which its submitter can set on the Runs page",
     "characters": "responses, which published rows do not have",
+    "tokens": "a file that counts the tokens of its responses",
     "base": "its base model beside it, which its submitter can name on the Runs page",
 }
 
 with controls.bar():
     scope = controls.scope()
     against = url.choice("Against", "against", AGAINST, buttons=True)
+    measure = url.choice("Measure", "measure", MEASURES, buttons=True) if against in ("parameters", "step") else "asp"
 
-everyone = board.leaderboard.named(scope)
+everyone = board.recipes.named(scope)
 rows = board.trends.rows(scope, against)
-leads = show.leads(scope)
 if rows.empty:
     show.end(f"No model with pairs here has {NEEDS[against]}.")
-show.answer(answers.trend(board.trends.trend(scope, against), against))
+if against == "step" and not (changes := board.trends.changes(scope)).empty:
+    show.answer(recipes.over_training(changes))
+else:
+    show.answer(answers.trend(board.trends.trend(scope, against), against))
+metrics = [name for name in (("asp", "pdr") if measure == "asp" else LENGTHS) if rows[name].notna().any()]
+if not metrics:
+    show.end("No file of these models counts its tokens, or says why its responses ended.")
+has_replicates = bool((rows["replicates"] > 1).any())
 
-sentences = ["Higher ASP and lower PDR are better."]
+sentences = ["Higher ASP and lower PDR are better."] if measure == "asp" else []
 if against == "base":
     sentences.append("Each line runs from a base model to a model tuned from it.")
+elif has_replicates:
+    sentences.append("A line is one family or recipe.")
 else:
     sentences.append("A line is one family.")
+if has_replicates:
+    sentences.append("A recipe is drawn as its mean. Its 95% interval allows for training seeds and questions.")
+if has_replicates and against == "step":
+    sentences.append("A band holds those intervals. A line averages the same replicates at every step.")
+if against == "step" and not rows["is_joined"].all():
+    sentences.append("A step that lacks one of its line's replicates stands apart.")
 if len(rows) < len(everyone):
     sentences.append(f"{len(rows)} of {len(everyone)} models are shown; the others lack {NEEDS[against]}.")
 st.caption(" ".join(sentences))
-for cell, metric in zip(st.columns(2, gap="medium"), ("asp", "pdr"), strict=True):
+
+leads = {row["run_id"]: recipe_board.lead(row) for row in tables.records(rows[["run_id", "run_ids", "model"]])}
+for cell, metric in zip(st.columns(2, gap="medium"), metrics, strict=False):
     with cell:
         alt = f"{column(metric).header} against {AGAINST[against]}"
-        show.chart(trends.against(rows, against, metric), metric, alt, leads.report)
-facts = ["asp", "base_asp", "pdr", "base_pdr", "base_model"] if against == "base" else ["family", against, "asp", "pdr"]
-show.table(rows, ["name", *facts, "pairs", "prompt", "source"], "trends", "The models shown", show.address.report)
+        show.chart(trends.against(rows, against, metric), metric, alt, leads.get)
+facts = ["asp", "base_asp", "pdr", "base_pdr", "base_model"] if against == "base" else ["family", against, *metrics]
+if has_replicates:
+    facts += ["replicates", f"{metrics[0]}_sd"]
+show.table(rows, ["name", *facts, "pairs", "prompt", "source"], "trends", "The models shown", recipe_board.lead)
 show.reasons(rows)
+recipe_board.notes(rows)
 show.flaws(rows)

@@ -17,6 +17,7 @@ from gsmboard.board.opening import Opening
 from gsmboard.board.profiles import Profiles
 from gsmboard.board.prompts import Prompts
 from gsmboard.board.queries import EVERYTHING, Queries
+from gsmboard.board.recipes import Recipes
 from gsmboard.board.selection import select
 from gsmboard.board.summaries import Summaries
 from gsmboard.board.trends import Trends
@@ -44,7 +45,8 @@ class Board:
         self.leaderboard = Leaderboard(self.queries, self._summaries)
         self.breakdowns = Breakdowns(self.queries, self.leaderboard)
         self.prompts = Prompts(self.queries, self.leaderboard)
-        self.trends = Trends(self.queries, self.leaderboard)
+        self.recipes = Recipes(self.queries, self.leaderboard)
+        self.trends = Trends(self.queries, self.recipes)
         self.profiles = Profiles(self.queries, self.leaderboard)
         self.benchmark_errors = BenchmarkErrors(self.queries, self.leaderboard)
         self.skill_tables = skills.SkillTables(self.queries, self.leaderboard)
@@ -104,16 +106,29 @@ class Board:
 
     # The documented frames.
 
-    def table(self, scope: Scope = EVERYTHING, by: str | None = None, reference: bool = False) -> pd.DataFrame:
-        """One row a run, or one for each perturbation or perspective. `reference` adds Human, who is not a run."""
+    def table(
+        self, scope: Scope = EVERYTHING, by: str | None = None, reference: bool = False, replicates: bool = False
+    ) -> pd.DataFrame:
+        """One row a run, or one for each perturbation or perspective. `reference` adds Human, who is not a run.
+
+        With `replicates`, a row is a recipe: the mean of the runs that differ only in their replicate.
+        """
         if by not in (None, *LEVELS):
             raise GsmboardError(f"A table cannot be split by {by!r}. Choose perturbation or perspective.")
+        if replicates:
+            return self.recipes.table(scope, by, reference)
         if reference:
             return self.leaderboard.with_reference(scope, by)
         return self.leaderboard.rows(scope, by)
 
-    def compare(self, first: str, second: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
-        """The first run minus the second on their shared items: a row for each metric, overall and by perturbation."""
+    def compare(self, first: str, second: str, scope: Scope = EVERYTHING, replicates: bool = False) -> pd.DataFrame:
+        """The first run minus the second on their shared items: a row for each metric, overall and by perturbation.
+
+        With `replicates`, the two are recipes, and the test allows for training seeds as well as questions.
+        """
+        if replicates:
+            ours, theirs, _ = self.recipes.find_two(first, second, scope)
+            return self.recipes.compare(ours, theirs, scope)
         return comparison.compare(self.queries, first, second, scope)
 
     def disagreements(self, first: str, second: str, scope: Scope = EVERYTHING) -> pd.DataFrame:

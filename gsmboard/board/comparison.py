@@ -1,8 +1,8 @@
-"""Two runs on the items that they share."""
+"""Two runs, or two recipes, on the items that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from gsmboard.benchmarks.perturbations import Perturbation, in_order, named
@@ -11,12 +11,18 @@ from gsmboard.board.engine import Cursor, set_levels
 from gsmboard.board.queries import Queries
 from gsmboard.errors import GsmboardError, Message, Remedy
 from gsmboard.scope import Scope
+from gsmboard.scoring.scores import NEARLY_ALL
 from gsmboard.stats import power
-from gsmboard.stats.intervals import ALPHA
-from gsmboard.stats.paired import Difference, holm, paired_difference
+from gsmboard.stats.intervals import ALPHA, Floats
+from gsmboard.stats.paired import Difference, Terms, holm, paired_difference
+from gsmboard.stats.replicates import FEWEST_REPLICATES, recipe_difference
 from gsmboard.store.run import Run
 from gsmboard.wording import BEYOND_CHANCE, FEWEST_SOLVED_SEEDS, IN_DOUBT, LEFT_OPEN, METRICS, TOO_FEW_SOLVED, listed
 
+LENGTHS = ("tokens", "cut_off")  # These are compared where the files state them. Neither is better when higher.
+ONE_REPLICATE = (
+    "One replicate does not show how much training seeds differ, so a test needs two or more of each recipe."
+)
 _AT_ODDS = (
     "An interval can exclude zero although p is 0.05 or more: each interval stands alone, and p is corrected for "
     "making several comparisons. Go by p."
@@ -27,62 +33,103 @@ class NothingSharedError(GsmboardError):
     """Two runs have no item in common."""
 
 
-def keep_shared_items(cursor: Cursor, first: Run, second: Run) -> list[str]:
-    """Narrow every view to the items that both runs answered against the same gold, and return those items."""
-    shared = f"select item from item_scores group by item, gold having count(distinct run_id) = {len({first, second})}"
+# Takes a metric, each side's terms with an axis for its runs, and the seeds' sizes. Gives the fields of a row.
+_Test = Callable[[str, Terms, Terms, Floats], dict[str, float]]
+
+
+def keep_shared_items(cursor: Cursor, *runs: Run) -> list[str]:
+    """Narrow every view to the items that all the runs answered against the same gold, and return those items."""
+    shared = f"select item from item_scores group by item, gold having count(distinct run_id) = {len(set(runs))}"
     cursor.execute(f"set variable only_items = array({shared})")
     return list(cursor.sql("select getvariable('only_items')").fetchall()[0][0])
 
 
 def compare(queries: Queries, first: str, second: str, scope: Scope) -> pd.DataFrame:
     """The first run minus the second, with a row for each part and metric."""
-    runs = queries.find(first, scope), queries.find(second, scope)
-    stated = queries.stated_perturbations().get(runs[0].record.benchmark or "", ())
-    return queries.cached_query("compare", runs, scope, lambda cursor: _differences(cursor, *runs, stated))
+
+    def test(metric: str, ours: Terms, theirs: Terms, size: Floats) -> dict[str, float]:
+        return paired_difference(metric, _only_run(ours), _only_run(theirs), size)._asdict()
+
+    return _compared(queries, "compare", [queries.find(first, scope)], [queries.find(second, scope)], test, scope)
 
 
-def _differences(cursor: Cursor, first: Run, second: Run, stated: Sequence[Perturbation]) -> pd.DataFrame:
-    if not keep_shared_items(cursor, first, second):
-        cause = (
-            f"{first.name} ({first.record.benchmark or 'no benchmark'}) and {second.name} "
-            f"({second.record.benchmark or 'no benchmark'}) have no shared items in this view, so they cannot be "
-            "compared."
-        )
+def _only_run(side: Terms) -> Terms:
+    return Terms(*(end[:, 0] for end in side))
+
+
+def compare_recipes(
+    queries: Queries, first: list[Run], second: list[Run], same_training: bool, scope: Scope
+) -> pd.DataFrame:
+    """The mean of the first replicates minus that of the second, with the rows of `compare`."""
+    test = partial(recipe_difference, same_training=same_training)
+    frame = _compared(queries, f"compare {len(first)} replicates", first, second, test, scope)
+    frame = frame.astype({"replicates_needed": "Int64"})
+    if min(len(first), len(second)) < FEWEST_REPLICATES:
+        frame["reason"] = frame["reason"].where(frame["chance"] == IN_DOUBT, ONE_REPLICATE)
+    return frame.assign(first_replicates=len(first), second_replicates=len(second))
+
+
+def _compared(
+    queries: Queries, name: str, first: list[Run], second: list[Run], test: _Test, scope: Scope
+) -> pd.DataFrame:
+    stated = queries.stated_perturbations().get(first[0].record.benchmark or "", ())
+    query = partial(_differences, first=first, second=second, test=test, stated=stated)
+    return queries.cached_query(name, [*first, *second], scope, query)
+
+
+def _differences(
+    cursor: Cursor, first: list[Run], second: list[Run], test: _Test, stated: Sequence[Perturbation]
+) -> pd.DataFrame:
+    runs = [*first, *second]
+    if not keep_shared_items(cursor, *runs):
+        ours, theirs = (f"{side[0].name} ({side[0].record.benchmark or 'no benchmark'})" for side in (first, second))
+        cause = f"{ours} and {theirs} have no shared items in this view, so they cannot be compared."
         raise NothingSharedError(Message(cause, Remedy.LIST_THE_MISSING.given(benchmark="NAME", run="RUN")))
     set_levels(cursor, "overall", "perturbation")
-    frame = _test_each_part(_side_by_side(cursor, first, second, [*METRICS, "accuracy"]), stated)
-    # Overall ASP is the question that the board ranks by, so it stands alone. The other overall metrics are corrected
-    # together, and so are one metric's perturbations.
-    overall = np.where(frame["metric"] == "asp", "main", "overall")
+    found = terms.side_by_side(cursor, [run.id for run in runs], [*METRICS, "accuracy", *LENGTHS])
+    frame = _test_each_part(found, len(first), test, stated)
+    # Overall ASP is the question that the board ranks by, so it stands alone. The other overall rates are corrected
+    # together, and so are the two lengths, and one metric's perturbations.
+    overall = frame["metric"].map({"asp": "main", **dict.fromkeys(LENGTHS, "lengths")}).fillna("overall")
     frame = corrected(frame, frame["metric"].where(frame["perturbation"] != "all", overall))
-    if doubted := [run.name for run in dict.fromkeys((first, second)) if run.record.doubts]:
-        reason = f"The figures of {listed(doubted)} are in doubt, so no difference here is a finding."
+    if doubted := [run.name for run in dict.fromkeys(runs) if run.record.doubts]:
+        reason = (
+            f"The figures of {listed(list(dict.fromkeys(doubted)))} are in doubt, so no difference here is a finding."
+        )
         return frame.assign(reason=reason, chance=IN_DOUBT)
     return frame
 
 
-def _test_each_part(both: pd.DataFrame, stated: Sequence[Perturbation]) -> pd.DataFrame:
+def _test_each_part(
+    found: dict[tuple[str, str], terms.OfRuns], first_runs: int, test: _Test, stated: Sequence[Perturbation]
+) -> pd.DataFrame:
     """Runs that share items but no pair are compared by plain accuracy."""
-    has_pairs = (both["metric"] == "asp").any()
-    metrics = METRICS if has_pairs else ("accuracy",)
+    has_pairs = ("all", "asp") in found
+    rates = METRICS if has_pairs else ("accuracy",)
     unit = "pairs" if has_pairs else "items"
-    first_numbers = both[terms.COLUMNS].to_numpy().T
-    second_numbers = both[[f"{name}_second" for name in terms.COLUMNS]].to_numpy().T
-    sizes = both["size"].to_numpy()
-    groups = both.groupby(["part", "metric"]).indices
     rows = []
-    for part in dict.fromkeys(["all", *in_order((part for part, _ in groups), stated)]):
+    for part in dict.fromkeys(["all", *in_order((part for part, _ in found), stated)]):
+        if (part, rates[0]) not in found:
+            continue
+        sizes = found[part, rates[0]].sizes
+        about = {unit: round(sizes.sum()), "seeds": len(sizes)}
         perspective = None if part == "all" else named(part, stated).perspective
-        for metric in metrics:
-            seeds = groups.get((part, metric))
-            if seeds is None:
-                continue
-            first = terms.from_array(first_numbers[:, seeds])
-            second = terms.from_array(second_numbers[:, seeds])
-            found = paired_difference(metric, first, second, sizes[seeds])._asdict()
-            counts = {unit: round(sizes[seeds].sum()), "seeds": len(seeds)}
-            rows.append({"perturbation": part, "metric": metric, **found, **counts, "perspective": perspective})
+        lengths = [name for name in LENGTHS if _is_stated(found.get((part, name)), found[part, "accuracy"])]
+        for metric in (*rates, *lengths):
+            numbers, sizes = found[part, metric]
+            sides = terms.from_array(numbers[:, :first_runs]), terms.from_array(numbers[:, first_runs:])
+            tested = test(metric, *sides, sizes)
+            rows.append({"perturbation": part, "metric": metric, **tested, **about, "perspective": perspective})
     return pd.DataFrame(rows)
+
+
+def _is_stated(length: terms.OfRuns | None, accuracy: terms.OfRuns) -> bool:
+    """Whether every run states a length for nearly all of its shared responses, as the table asks of a run."""
+    if length is None:
+        return False
+    (right, items), _, (right_at_best, _) = terms.from_array(accuracy.numbers.sum(axis=-1))
+    stating = terms.from_array(length.numbers.sum(axis=-1)).counted[1]
+    return bool((stating >= NEARLY_ALL * (items - (right_at_best - right))).all())
 
 
 def smallest_drop(queries: Queries, first: str, second: str, scope: Scope) -> float | None:
@@ -91,10 +138,12 @@ def smallest_drop(queries: Queries, first: str, second: str, scope: Scope) -> fl
     with queries.cursor(runs, scope) as cursor:
         keep_shared_items(cursor, *runs)
         set_levels(cursor, "overall")
-        both = _side_by_side(cursor, *runs, ["asp"])
-    if both.empty:
+        found = terms.side_by_side(cursor, [run.id for run in runs], ["asp"])
+    if not found:
         return None
-    return power.smallest_drop(*both[["a", "a_second", "size"]].to_numpy().T)
+    numbers, sizes = found["all", "asp"]
+    ours, theirs = terms.from_array(numbers).counted[0]
+    return power.smallest_drop(ours, theirs, sizes)
 
 
 def disagreements(first: pd.DataFrame, second: pd.DataFrame, shared: Sequence[str]) -> pd.DataFrame:
@@ -108,13 +157,6 @@ def disagreements(first: pd.DataFrame, second: pd.DataFrame, shared: Sequence[st
     is_second_ahead = both["second_score"] > both["first_score"] + both["first_unknown"]
     differing = both[is_first_ahead | is_second_ahead]
     return differing.drop(columns=["first_unknown", "second_unknown"]).reset_index(drop=True)
-
-
-def _side_by_side(cursor: Cursor, first: Run, second: Run, metrics: list[str]) -> pd.DataFrame:
-    rows = terms.by_seed(cursor, metrics)
-    first_rows = rows[rows["run_id"] == first.id]
-    second_rows = rows[rows["run_id"] == second.id]
-    return first_rows.merge(second_rows, on=["part", "metric", "seed"], suffixes=("", "_second"))
 
 
 def drops(cursor: Cursor, by: str) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from gsmboard.stats.ranks import rank_ranges
 from gsmboard.wording import CATEGORIES, CAUSES, OUTCOMES
 
 BLOCKS = ("full", "partial", "reference")
+FULL_COVERAGE = 0.995  # A run with less is partial, here and in views/leaderboard.sql.
 _RANKS = ("rank_best", "rank_worst", "rank_group")
 # Where a rate lies, given its unknown verdicts. A rate counts them as not right, so few need a `_min`.
 RANGES = (
@@ -76,7 +77,7 @@ def finished(rows: pa.Table, by: str | None, metrics: pa.Table) -> pd.DataFrame:
     columns = list(COLUMNS)
     if by is None:
         # A narrow frame is much quicker to sort and group than the whole table.
-        keys = _in_order(rows.select(_FOR_ORDER_AND_RANKS).to_pandas())
+        keys = in_board_order(rows.select(_FOR_ORDER_AND_RANKS).to_pandas())
         rows = rows.take(keys.index.to_numpy())
         ranks = _ranks(keys.reset_index(drop=True), metrics)
     else:
@@ -127,7 +128,7 @@ def by_part(
     return keyed.sort_values(["_run", "_part"]).drop(columns=["_run", "_part"]).reset_index(drop=True)
 
 
-def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
+def in_board_order(rows: pd.DataFrame) -> pd.DataFrame:
     """GSM-Plus first, then each other benchmark; in each, full runs above partial ones, by ASP. Doubts go last."""
     family = rows["benchmark"].where(~rows["benchmark"].isin(GSM_PLUS_VERSIONS), "").fillna("")
     keyed = rows.assign(_benchmark=family, _block=rows["block"].map(BLOCKS.index), _doubt=rows["doubts"].notna())

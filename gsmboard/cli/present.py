@@ -52,17 +52,24 @@ def report(run: str, out: Path | None, no_responses: bool, **options: Any) -> No
 @click.argument("kind", type=click.Choice(["perturbations", "pairs", "prompts", "scatter", "heatmap", "trends"]))
 @click.option("--out", "-o", required=True, type=FILE, help="A .svg, .pdf, .png or .html file.")
 @click.option("--run", "runs", multiple=True, help="Show this run or published model. Give it once for each.")
-@click.option("--metric", type=click.Choice(["pdr", "accuracy", "asp"]), help="For perturbations, heatmap and trends.")
+@click.option(
+    "--metric",
+    type=click.Choice(["pdr", "accuracy", "asp", "tokens", "cut_off"]),
+    help="For perturbations, heatmap and trends.",
+)
 @click.option("--by", type=click.Choice(["perturbation", "perspective"]), default="perturbation")
-@click.option("--against", type=click.Choice(["parameters", "step", "characters", "base"]), default="parameters")
+@click.option(
+    "--against", type=click.Choice(["parameters", "step", "characters", "tokens", "base"]), default="parameters"
+)
 @scoring_options
 def figure(
     kind: str, out: Path, runs: tuple[str, ...], metric: str | None, by: str, against: str, **options: Any
 ) -> None:
     """Write one of the pages' charts. Without --benchmark, it is of the first run's, or else of GSM-Plus.
 
-    perturbations and heatmap take --by, and the metric pdr or accuracy. trends takes --against, and the metric asp or
-    pdr. prompts shows all prompts of the run's model. Every format but .html needs Chrome or Chromium.
+    perturbations and heatmap take --by, and the metric pdr or accuracy. trends takes --against, and the metric asp,
+    pdr, tokens or cut_off; it draws a recipe's mean, with its 95% interval as a band.
+    prompts shows all prompts of the run's model. Every format but .html needs Chrome or Chromium.
     """
     from gsmboard import disk
     from gsmboard.board.selection import shown_under

@@ -6,7 +6,7 @@ from gsmboard import wording
 from gsmboard.board import Board
 from gsmboard.board.comparison import smallest_drop
 from gsmboard.errors import GsmboardError
-from gsmboard.reports import comparison
+from gsmboard.reports import comparison, recipes
 from gsmboard.reports.tables import records
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
@@ -97,7 +97,7 @@ def _threshold(row: Row, metric: str, limit: float) -> list[tuple[str, str]]:
     text = f"{metric.upper()} is {figure}, which {relation} {percent(limit, digits)}."
     lines = [(HOLDS if holds else FAILS, text)]
     if ends == wording.TOO_FEW_SOLVED:
-        lines.append((WARNING, f"{row['reason']} Ask more seeds."))
+        lines.append((WARNING, f"{row['reason']} Ask more questions."))
     elif row[f"{metric}_low"] < limit < row[f"{metric}_high"]:
         lines.append(("", "The threshold is inside the 95% interval, so other questions could turn this result."))
     return lines
@@ -148,13 +148,15 @@ def _against(board: Board, scope: Scope, row: Row, other: Row) -> list[tuple[str
         (FAILS if is_worse or may_be_worse or row["doubts"] or other["doubts"] else HOLDS, verdict),
         ("Fell", f"Against {_name(other)}, ASP {_falls(parts)}."),
     ]
-    seeds = counted(overall["seeds"], "shared seed")
+    seeds = counted(overall["seeds"], "shared seed question")
     drop = smallest_drop(board.queries, *ids, scope)
     if drop is not None:
         seen = f"a drop in ASP of {wording.points(drop)} would be seen four times in five"
         lines.append(("Power", f"On {seeds}, {seen}. A smaller one may be missed."))
     else:
-        lines.append((WARNING, f"On {seeds}, no drop in ASP is likely to be seen, however large. Ask more seeds."))
+        lines.append((WARNING, f"On {seeds}, no drop in ASP is likely to be seen, however large. Ask more questions."))
+    if note := recipes.single_runs_note(*(board.find(run_id, scope) for run_id in ids)):
+        lines.append((WARNING, note))
     if ids[0] == ids[1]:
         lines.append((WARNING, "Both are the same run, so the comparison says nothing."))
     if overall["pairs"] < max(row["pairs"], other["pairs"]):

@@ -14,7 +14,7 @@ STICKY = ("benchmark", "grader", "critical_thinking", "decoding", "reward", "rew
 _OF_A_PAGE = (
     *("run", "first", "second", "model", "models", "variants"),
     *("search", "source", "prompt", "kind", "chart"),
-    *("metric", "measure", "by", "unit", "show", "against"),
+    *("metric", "measure", "by", "unit", "show", "against", "replicates"),
     *("list", "item", "text", "rule", "samples"),
     *("perturbation", "perspective", "category", "verdict", "failure", "outcome", "facet"),
     *("sort", "from"),

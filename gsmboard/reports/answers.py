@@ -189,7 +189,7 @@ def sampling_gain(gains: pd.DataFrame) -> str:
 
 def trend(found: Trend, against: str) -> str:
     untested = pd.isna(found.p_value)
-    if against == "characters":
+    if against in ("characters", "tokens"):
         if untested:
             return f"With {counted(found.compared, 'run')}, any pattern between response length and ASP may be chance."
         way = "higher" if found.effect > 0 else "lower"
@@ -206,7 +206,7 @@ def trend(found: Trend, against: str) -> str:
     if found.compared == 1:
         sentence = f"In the one {unit} here, the {far} is {_gap(*ends(found._asdict(), 'effect'))} {near} in ASP"
         if untested:
-            return f"{sentence}. Without shared items, that cannot be tested."
+            return f"{sentence}. {found.why_untested}"
         return f"{sentence}, {_chance(found.p_value)}."
     if found.effect_max > found.effect:
         count, way = found.higher, "for certain a higher"

@@ -11,7 +11,7 @@ from gsmboard.reports.charts import breakdowns, overview, trends
 from gsmboard.scope import Scope
 
 MOST_RUNS = {"perturbations": 7, "pairs": 40}  # The user can name more runs than these.
-_METRICS = {"perturbations": ("pdr", "accuracy"), "heatmap": ("pdr", "accuracy"), "trends": ("asp", "pdr")}
+_METRICS = {"perturbations": ("pdr", "accuracy"), "heatmap": ("pdr", "accuracy"), "trends": trends.METRICS}
 
 
 def named_figure(
@@ -41,8 +41,7 @@ def named_figure(
         rows = some(runs, "variant_accuracy", "pairs")
         return overview.accuracy_scatter(rows, board.leaderboard.human_on_seeds(scope))
     if kind == "trends":
-        rows = some(board.trends.rows(scope, against), metric, f"pairs and a {against} label")
-        return trends.against(rows, against, metric)
+        return trends.of_runs(board.trends.rows(scope, against), chosen, against, metric)
     if kind == "prompts":
         rows = _one_model(board.prompts.accuracies(scope), runs if run_ids else None)
         return breakdowns.prompt_bars(rows, "accuracy")

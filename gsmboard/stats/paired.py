@@ -78,7 +78,7 @@ def paired_difference(metric: str, first: Terms, second: Terms, size: Floats) ->
     signs = np.array([-1, 1])
     errors = np.sqrt(spread + (signs * extra - deltas / seeds) ** 2)
     low, high = (deltas + signs * (extra + stdtrit(seeds, 1 - ALPHA / 2) * errors)) * seeds / (seeds + 1)
-    if metric != "pdr":
+    if metric not in ("pdr", "tokens"):
         low, high = max(low, -1), min(high, 1)  # Two shares cannot differ by more.
     nearest_to_zero = np.clip(0, *deltas)
     chance = float(p_value(nearest_to_zero, spread, extra, seeds))

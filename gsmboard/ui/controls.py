@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gsmboard.benchmarks.registry import BUILT_IN
+from gsmboard.board.recipes import Recipe, rival
 from gsmboard.reports.address import STICKY
 from gsmboard.reports.pages import BENCHMARK_WORDS
 from gsmboard.reports.provenance import changed_scoring
@@ -153,6 +154,33 @@ class RunChoice:
             show.end(f"Run {self._id} was removed from the board.")
         plain = url.here().changed(**dict.fromkeys(STICKY))
         show.end(f"{self.run.name} has no figures under this benchmark and scoring.", {"Show it as it stands": plain})
+
+
+def recipe_pair(scope: Scope) -> tuple[Recipe, Recipe, dict[str, str]]:
+    """A choice of two recipes inside `bar`, with every recipe's name.
+
+    The address names a run of each, so the choice holds when the page goes back to single runs.
+    """
+    board = session.board()
+    recipes = board.recipes.by_id(scope)
+    rows = board.recipes.named(scope).dropna(subset="items")
+    names = dict(zip(rows["run_id"], rows["name"], strict=True))
+    if len(names) < 2:
+        show.end("Comparing needs two recipes with responses in this view.")
+    of_run = {run.id: recipe.id for recipe in recipes.values() for run in (*recipe.runs, *recipe.left_out)}
+    options = {recipes[key].runs[0].id: name for key, name in names.items()}
+    chosen: list[str] = []
+    for label, name in (("First recipe", "first"), ("Second recipe", "second")):
+        wanted = url.here().get(name)
+        if not wanted:
+            other = chosen[0] if chosen else of_run.get(url.here().get("second"))
+            wanted = recipes[rival(rows, other)].runs[0].id
+            url.pin(name, wanted)
+        chosen.append(of_run.get(wanted, ""))
+        url.choice(label, name, options, value=recipes[chosen[-1]].runs[0].id if chosen[-1] in names else wanted)
+    if not names.keys() >= set(chosen):
+        show.end("The link names a run that has no figures in this view. Choose two recipes.")
+    return recipes[chosen[0]], recipes[chosen[1]], names
 
 
 def newest(runs: pd.DataFrame, scope: Scope) -> str | None:

@@ -58,14 +58,14 @@ def test_a_run_that_is_worse_beyond_chance_fails_and_the_perturbation_is_named(c
 def test_a_drop_that_may_be_chance_holds_and_says_what_could_have_been_seen(check):
     shown = check("unlucky --against perfect")
     assert re.search(r"ASP fell most under digit expansion \(5.0 points, .*\), which may be chance", shown)
-    assert 30 < float(re.search(r"On 20 shared seeds, a drop in ASP of ([\d.]+) points", shown)[1]) < 45
+    assert 30 < float(re.search(r"On 20 shared seed questions, a drop in ASP of ([\d.]+) points", shown)[1]) < 45
     assert "Warning" not in shown
 
 
 def test_what_weakens_a_pass_is_shown(check, tmp_path):
     shown = check("short --against silent --max-pdr 0.1")
     assert "means little where there are too few solved seeds" in shown
-    assert "On 3 shared seeds, no drop in ASP is likely to be seen" in shown
+    assert "On 3 shared seed questions, no drop in ASP is likely to be seen" in shown
     assert "24 of this run's 24 and of the other's 160" in shown
     assert "partial: it answered 15.0% of the pairs of crates" in shown
     assert "the same run" in check("perfect --against perfect")

@@ -41,7 +41,7 @@ COMMANDS = {
     "figure": f"{SCORING} -o,--out --run --metric=pdr|accuracy|asp --by=perturbation|perspective "
     "--against=parameters|step|characters|base",
     "table": f"{SCORING} --columns --by=perturbation|perspective --format=text|json|csv|markdown|latex",
-    "compare": f"{SCORING} --format=text|json|csv|markdown|latex",
+    "compare": f"{SCORING} --replicates --format=text|json|csv|markdown|latex",
     "check": f"{SCORING} --against --min-asp --max-pdr",
     "export": f"{SCORING} -o,--out --format=parquet|csv|jsonl --force",
     "select": "--by=final-answer|orm|prm -o,--out --reward=last|min|product --reward-model --force",

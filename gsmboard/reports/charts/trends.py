@@ -1,30 +1,38 @@
 """Robustness against size, training step or response length, and a tuned model against its base."""
 
+from collections.abc import Sequence
 from itertools import cycle
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from gsmboard import wording
-from gsmboard.board.trends import LINE
+from gsmboard.board.lines import LINE
+from gsmboard.errors import GsmboardError
 from gsmboard.reports.charts import colours, style
 from gsmboard.reports.charts.overview import hover
 
+METRICS = ("asp", "pdr", "tokens", "cut_off")
 _NO_FAMILY = "no family"
 
 
 def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
-    """A line for each family. Runs that are not alike in prompt, benchmark, source and coverage are not joined."""
-    rows = rows.dropna(subset=[x, metric]).sort_values(x).fillna({"family": _NO_FAMILY})
+    """A line for each family or recipe. Rows that differ in prompt, benchmark, source or coverage are not joined."""
+    rows = rows.dropna(subset=[x, metric]).sort_values(x).fillna({"line": _NO_FAMILY})
     looks = zip(cycle(colours.SERIES), cycle(("circle", "square", "diamond")))
-    look = dict(zip(sorted(set(rows["family"])), looks, strict=False))
-    traces = []
+    look = dict(zip(sorted(set(rows["line"])), looks, strict=False))
+    bands, traces = [], []
     listed: set[str] = set()
-    for _, line in rows.groupby(LINE, dropna=False):
-        family = line["family"].iloc[0]
+    for _, line in rows.groupby([*LINE, "is_joined"], dropna=False):
+        family, is_joined = line["line"].iloc[0], line["is_joined"].iloc[0]
         partial = line["block"].iloc[0] == "partial"
         name = f"{family} (partial)" if partial else str(family)
+        if not is_joined:
+            name += ", other replicates"
         colour, symbol = look[family]
+        has_band = x == "step" and is_joined and len(line) > 1 and (line["replicates"] > 1).any()
+        if has_band:
+            bands.append(_band(line, metric, colour, name))
         traces.append(
             go.Scatter(
                 x=line[x].astype(float),
@@ -32,12 +40,12 @@ def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
                 name=style.wrapped(name, 44),
                 legendgroup=name,
                 showlegend=name not in listed and len(listed) < 16,
-                mode="markers" if family == _NO_FAMILY else "lines+markers",
+                mode="lines+markers" if is_joined and family != _NO_FAMILY else "markers",
                 line={"color": colour, "dash": "dot" if partial else "solid"},
-                marker={"color": colour, "size": 9, "symbol": f"{symbol}-open" if partial else symbol},
-                error_y=style.error_bars(line, metric),
+                marker={"color": colour, "size": 9, "symbol": f"{symbol}-open" if partial or not is_joined else symbol},
+                error_y=None if has_band else style.error_bars(line, metric),
                 customdata=line[["run_id"]],
-                hovertext=hover(line, metric, x, "pairs"),
+                hovertext=hover(line, metric, x, "pairs", *(["replicates"] if (line["replicates"] > 1).any() else [])),
                 hoverinfo="text",
             )
         )
@@ -46,11 +54,41 @@ def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
     if x == "parameters":
         sizes = [step * 10.0**power for power in range(3, 14) for step in (1, 2, 5)]
         x_axis |= {"type": "log", "tickvals": sizes, "ticktext": [wording.size(size) for size in sizes]}
-    return style.figure(traces, 480, xaxis=x_axis, yaxis=style.metric_axis(metric), showlegend=True)
+    y_axis = {"title": wording.column(metric).header} if metric == "tokens" else style.metric_axis(metric)
+    return style.figure([*bands, *traces], 480, xaxis=x_axis, yaxis=y_axis, showlegend=True)
+
+
+def _band(line: pd.DataFrame, metric: str, colour: str, name: str) -> go.Scatter:
+    """The 95% intervals of a recipe's means, as one shape: out along the upper bounds, and back along the lower."""
+    steps = list(line["step"].astype(float))
+    return go.Scatter(
+        x=[*steps, *reversed(steps)],
+        y=[*line[f"{metric}_high"], *reversed(list(line[f"{metric}_low"]))],
+        mode="none",
+        fill="toself",
+        fillcolor=colour,
+        opacity=0.18,
+        legendgroup=name,
+        showlegend=False,
+        hoverinfo="skip",
+    )
 
 
 def against(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
     return from_base(rows, metric) if x == "base" else family_lines(rows, x, metric)
+
+
+def of_runs(rows: pd.DataFrame, run_ids: Sequence[str], x: str, metric: str) -> go.Figure:
+    """The chart of the recipes that these runs belong to."""
+    if x == "base" and f"base_{metric}" not in rows:
+        raise GsmboardError("A tuned model is drawn against its base by ASP or PDR only.")
+    rows = rows.loc[[not set(members).isdisjoint(run_ids) for members in rows["run_ids"]]].dropna(subset=metric)
+    if rows.empty:
+        needed = ["pairs", "counts of tokens" if x == "tokens" else f"a {x} label"]
+        if metric in ("tokens", "cut_off") and metric != x:
+            needed.append(f"a figure for {metric}")
+        raise GsmboardError(f"No such run in this view has {wording.listed(needed)}. Try another benchmark.")
+    return against(rows, x, metric)
 
 
 def from_base(rows: pd.DataFrame, metric: str) -> go.Figure:

@@ -1,0 +1,138 @@
+"""Recipes in the table, Compare and Trends, against figures worked out from the rows themselves."""
+
+import json
+from statistics import mean, stdev
+
+import pytest
+from pytest import approx
+
+from gsmboard import Board, Scope
+from gsmboard.errors import GsmboardError
+from gsmboard.reports import tables
+from gsmboard.reports.charts import trends
+from tests.made_up import add_benchmark, add_runs, questions, write_jsonl
+from tests.ui.drawn import Page
+
+SEEDS = 40
+CRATES = Scope(benchmark="crates")
+# The seed questions that each run solves, with all of their variants. Every replicate rises with training.
+SOLVED = {
+    ("plain", 500): {"0": 8, "1": 16, "2": 24},
+    ("plain", 1000): {"0": 18, "1": 26, "2": 34},
+    ("plain", 1500): {"0": 20},  # The other two are still training.
+    ("augmented", 500): {"0": 20, "1": 10, "2": 12},
+    ("augmented", 1000): {"0": 32, "1": 14, "2": 26},
+    ("odd@7", None): {None: 30},
+}
+
+
+def rows_of(model, step, replicate, solved, asked=None):
+    about = {"model": model, "step": step, "replicate": replicate}
+    if model != "odd@7":
+        about |= {"tokens": 900 if model == "plain" else 300, "finish_reason": "stop"}
+    return [question.row(question.seed < solved, **about) for question in asked or questions(SEEDS)]
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    home = tmp_path_factory.mktemp("recipes") / "home"
+    add_benchmark(home, SEEDS)
+    rows = [row for key, runs in SOLVED.items() for run in runs.items() for row in rows_of(*key, *run)]
+    add_runs(write_jsonl(home.parent / "runs.jsonl", rows), home=home)
+    return home
+
+
+@pytest.fixture
+def board(store, monkeypatch):
+    monkeypatch.setenv("GSMBOARD_HOME", str(store))
+    return Board()
+
+
+def asps(model, step):
+    return [solved / SEEDS for solved in SOLVED[model, step].values()]
+
+
+def flat(text):
+    return " ".join(text.split())
+
+
+def test_the_table_has_each_recipes_mean_spread_and_count(board, table):
+    rows = {(row["model"], row["step"]): row for row in table("--replicates")}
+    assert rows.keys() == SOLVED.keys()
+    for key, row in rows.items():
+        assert (row["asp"], row["replicates"], len(row["run_ids"])) == approx(
+            (mean(asps(*key)), *[len(asps(*key))] * 2)
+        )
+        assert row["asp_sd"] == (approx(stdev(asps(*key))) if row["replicates"] > 1 else None)
+    plain = rows["plain", 1000]
+    assert plain["asp_low"] < plain["asp"] - 4.3 * plain["asp_sd"] / 3**0.5
+    assert (plain["tokens"], plain["cut_off"], plain["replicate"], plain["rank_best"]) == (900, 0, None, None)
+    parts = board.table(CRATES, "perturbation", replicates=True)
+    assert set(parts) >= set(board.table(CRATES, "perturbation"))
+    assert list(parts.loc[parts["run_id"] == plain["run_id"], "asp"]) == approx([plain["asp"]] * 8)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "latex", "csv"])
+def test_the_table_is_written_in_every_format(board, cli, form):
+    text = cli("table", "--replicates", "--benchmark", "crates", "--format", form).stdout
+    assert ("asp_sd" if form == "csv" else "20.00") in text
+
+
+def test_single_runs_disagree_and_their_recipes_are_not_told_apart(board, cli):
+    for replicate, winner in (("0", "augmented"), ("1", "plain")):
+        text = flat(cli("compare", f"plain@1000:{replicate}", f"augmented@1000:{replicate}").stdout)
+        assert text.startswith(f"{winner}@1000:{replicate} is better") and "says nothing of their recipes" in text
+    assert "says nothing of their recipes" in cli("check", "plain@1000:1", "--against", "augmented@1000:1").stdout
+    found = json.loads(cli("compare", "plain", "augmented", "--replicates", "--format", "json").stdout)
+    assert found["asp"]["delta"] == approx(mean(asps("plain", 1000)) - mean(asps("augmented", 1000)))
+    assert found["asp"]["p_value"] > 0.5 and found["asp"]["low"] < 0 < found["asp"]["high"]
+    assert "plain stands for plain@1000, the last step that both have" in found["summary"]
+    assert found["tokens"]["delta"] == approx(600) and found["tokens"]["low"] > 500
+
+
+def test_one_replicate_gives_no_p(board, cli):
+    assert board.compare("plain@1500", "augmented", replicates=True)[["p_value", "low"]].isna().all(axis=None)
+    assert "not tested" in cli("compare", "plain@1500", "augmented", "--replicates").stdout
+
+
+def test_tokens_are_compared_as_counts_where_both_runs_state_them(board, cli):
+    assert "All perturbations 900 300 600 [" in flat(cli("compare", "plain@1500", "augmented@500:0").stdout)
+    found = json.loads(cli("compare", "plain@1500", "odd@7", "--format", "json").stdout)
+    assert found["tokens"]["delta"] is None and found["tokens"]["reason"]
+
+
+def test_a_step_and_a_replicate_name_a_run(board):
+    assert (board.find("odd@7").name, board.find("PLAIN@1500").record.step) == ("odd@7", 1500)
+    with pytest.raises(GsmboardError, match=r"names 3 runs.* or plain@500:1 \(step 500, replicate 1,"):
+        board.find("plain@500")
+
+
+def test_trends_joins_means_of_the_same_replicates(board):
+    figure = trends.against(board.trends.rows(CRATES, "step"), "step", "asp")
+    lines = {trace.name: list(trace.y) for trace in figure.data if trace.mode == "lines+markers"}
+    assert lines == {name: approx([mean(asps(name, step)) for step in (500, 1000)]) for name in ("plain", "augmented")}
+    assert [trace.fill for trace in figure.data].count("toself") == 2
+    assert [list(trace.x) for trace in figure.data if trace.mode == "markers"] == [[1500]]
+
+
+def test_the_pages_offer_recipes(board):
+    page = Page("trends", benchmark="crates", against="step", measure="tokens")
+    page.sees("plain (3 replicates) rises by 25.0 points from step 500 to 1,000, more than chance", "stands apart")
+    Page("trends", benchmark="crates", against="tokens").sees("response length")
+    Page("leaderboard", benchmark="crates", replicates="yes").sees("may be chance", "SD of ASP")
+    runs = {"first": board.find("plain@1000:1").id, "second": board.find("augmented@1000:1").id}
+    Page("compare", **runs).sees("is better than", "says nothing of their recipes")
+    Page("compare", **runs, replicates="yes", metric="tokens").sees("is 900, and of", "3 replicates", "Each replicate")
+
+
+def test_a_replicate_counts_once_and_only_on_items_that_all_answered(home, tmp_path):
+    def add(replicate, solved, seeds):
+        rows = [each.row(each.seed < solved, own_gold=True, replicate=replicate) for each in questions(seeds)]
+        return add_runs(write_jsonl(tmp_path / "run.jsonl", rows), model="m")[0].run_id
+
+    older = add("0", 1, range(5, 15))
+    kept = [add("0", 6, 12), add("1", 4, 10)]
+    rows = Board().table(Scope(benchmark="self-reported"), replicates=True)
+    (row,) = tables.records(rows)
+    assert (row["run_ids"], row["pairs"], row["asp"]) == (kept, 80, approx(0.5))
+    assert f"leaves out run {older}" in row["replicates_reason"] and "different items" in row["replicates_reason"]
