@@ -53,10 +53,10 @@ elif has_replicates:
     sentences.append("A line is one family or recipe.")
 else:
     sentences.append("A line is one family.")
-if has_replicates:
-    sentences.append("A recipe is drawn as its mean. Its 95% interval allows for training seeds and questions.")
 if has_replicates and against == "step":
-    sentences.append("A band holds those intervals. A line averages the same replicates at every step.")
+    sentences.append("It averages the same replicates at every step, and its band is their standard deviation.")
+if has_replicates:
+    sentences.append("A recipe's figure is its mean, with a 95% interval that allows for training seeds and questions.")
 if against == "step" and not rows["is_joined"].all():
     sentences.append("A step that lacks one of its line's replicates stands apart.")
 if len(rows) < len(everyone):

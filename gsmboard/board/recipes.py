@@ -107,7 +107,8 @@ class Recipes:
         rows = pd.concat([everything[is_kept], *(self._on_shared_items(recipe, scope, by) for recipe in uneven)])
         places = {run_id: place for place, run_id in enumerate(members)}
         rows = rows.sort_values("run_id", key=lambda ids: ids.map(places), kind="stable", ignore_index=True)
-        means = recipe_means.averaged(rows.assign(recipe=rows["run_id"].map(members).fillna(rows["run_id"])), by)
+        owners = pd.Series([members.get(run_id, run_id) for run_id in rows["run_id"]], dtype="str")
+        means = recipe_means.averaged(rows.assign(recipe=owners), by)
 
         notes = {recipe.id: _note(recipe, recipe in uneven) for recipe in recipes}
         means = means.assign(

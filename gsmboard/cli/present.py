@@ -68,7 +68,7 @@ def figure(
     """Write one of the pages' charts. Without --benchmark, it is of the first run's, or else of GSM-Plus.
 
     perturbations and heatmap take --by, and the metric pdr or accuracy. trends takes --against, and the metric asp,
-    pdr, tokens or cut_off; it draws a recipe's mean, with its 95% interval as a band.
+    pdr, tokens or cut_off; it draws a recipe's mean, with a band of one standard deviation.
     prompts shows all prompts of the run's model. Every format but .html needs Chrome or Chromium.
     """
     from gsmboard import disk

@@ -71,7 +71,7 @@ def both(row: wording.Row, first: str, second: str, metric: str) -> str:
         wording.fixed(row[side], 0) if metric == "tokens" else wording.rate(row, side, 1)
         for side in ("first", "second")
     )
-    return f"The {_name(metric)} of {first} is {ours}, and of {second} {theirs}"
+    return f"The {_name(metric)} is {ours} for {first} and {theirs} for {second}"
 
 
 def in_tokens(differences: pd.DataFrame) -> pd.DataFrame:

@@ -11,11 +11,10 @@ from gsmboard.store.run import Run
 from gsmboard.wording import Row, counted
 
 MEANS = (
-    "Figures are means over a recipe's replicates. SD is their standard deviation, in points. Intervals allow for "
+    "Figures are means over a recipe's replicates. SD is their standard deviation. Intervals allow for "
     "training seeds and questions, and are wide with two replicates."
 )
 _SINGLE_RUNS = "These are single runs, so this says nothing of their recipes: other training seeds may turn it."
-_WITH_SPREAD = ("asp", "pdr", "accuracy")
 
 
 def columns(frame: pd.DataFrame, by: str | None = None) -> list[str]:
@@ -25,7 +24,7 @@ def columns(frame: pd.DataFrame, by: str | None = None) -> list[str]:
         shown.append(name)
         if name == "model":
             shown.append("replicates")
-        if name in _WITH_SPREAD:
+        if name in ("asp", "pdr") or (name == "accuracy" and "asp" not in shown):
             shown.append(f"{name}_sd")
     return shown
 

@@ -117,7 +117,8 @@ def recipe_difference(metric: str, first: Terms, second: Terms, size: Floats, sa
     low, high = gap.least - gap.margin(), gap.most + gap.margin()
     if metric not in ("pdr", "tokens"):
         low, high = np.clip([low, high], -1, 1)
-    return found | {"low": low, "high": high, "p_value": _p_value(gap), "replicates_needed": _replicates_needed(gap)}
+    tested = {"low": float(low), "high": float(high), "p_value": _p_value(gap)}
+    return found | tested | {"replicates_needed": _replicates_needed(gap)}
 
 
 def _p_value(gap: Gap) -> float:

@@ -31,15 +31,21 @@ def draw(scope: Scope, rows: pd.DataFrame) -> None:
 
 
 def _answer(scope: Scope, rows: pd.DataFrame) -> None:
-    """Test the best replicated recipe against its nearest rival."""
+    """Test the best replicated recipe against its nearest rival, if possible at a step that both have."""
     rows = rows[(rows["replicates"].fillna(0) > 1) & rows["doubts"].isna()].dropna(subset="items")
     if len(rows) < 2:
         show.answer("No two recipes here have several replicates, so no gap between recipes is tested.")
         return
+    has_peer = rows.groupby("step", dropna=False)["model"].transform("nunique") > 1
+    if has_peer.any():
+        rows = rows[has_peer]
     pair = rows[rows["run_id"].isin([rows["run_id"].iloc[0], rival(rows, rows["run_id"].iloc[0])])]
     first, second = pair["run_id"]
     with suppress(NothingSharedError):
-        show.answer(recipes.sentence(session.board().compare(first, second, scope, replicates=True), *pair["name"]))
+        sentence = recipes.sentence(session.board().compare(first, second, scope, replicates=True), *pair["name"])
+        if len(rows) > 2:
+            sentence += " The first was picked for its high score, and p does not allow for that."
+        show.answer(sentence)
         ours, theirs = (members[0] for members in pair["run_ids"])
         show.links(
             {"Compare these or other recipes": url.here().to("compare", first=ours, second=theirs, replicates="yes")}

@@ -111,7 +111,8 @@ def test_trends_joins_means_of_the_same_replicates(board):
     figure = trends.against(board.trends.rows(CRATES, "step"), "step", "asp")
     lines = {trace.name: list(trace.y) for trace in figure.data if trace.mode == "lines+markers"}
     assert lines == {name: approx([mean(asps(name, step)) for step in (500, 1000)]) for name in ("plain", "augmented")}
-    assert [trace.fill for trace in figure.data].count("toself") == 2
+    band = next(trace for trace in figure.data if trace.fill and trace.legendgroup == "plain")
+    assert list(band.y) == approx([0.6, 0.85, 0.45, 0.2])
     assert [list(trace.x) for trace in figure.data if trace.mode == "markers"] == [[1500]]
 
 
@@ -122,7 +123,9 @@ def test_the_pages_offer_recipes(board):
     Page("leaderboard", benchmark="crates", replicates="yes").sees("may be chance", "SD of ASP")
     runs = {"first": board.find("plain@1000:1").id, "second": board.find("augmented@1000:1").id}
     Page("compare", **runs).sees("is better than", "says nothing of their recipes")
-    Page("compare", **runs, replicates="yes", metric="tokens").sees("is 900, and of", "3 replicates", "Each replicate")
+    Page("compare", **runs, replicates="yes", metric="tokens").sees(
+        "is 900 for plain", "3 replicates", "Each replicate"
+    )
 
 
 def test_a_replicate_counts_once_and_only_on_items_that_all_answered(home, tmp_path):
@@ -136,3 +139,15 @@ def test_a_replicate_counts_once_and_only_on_items_that_all_answered(home, tmp_p
     (row,) = tables.records(rows)
     assert (row["run_ids"], row["pairs"], row["asp"]) == (kept, 80, approx(0.5))
     assert f"leaves out run {older}" in row["replicates_reason"] and "different items" in row["replicates_reason"]
+
+
+def test_unknown_verdicts_widen_a_recipes_figures(home, tmp_path):
+    add_benchmark(home, 12)
+    asked = questions(12)
+    rows = [row for run in (("0", 6), ("1", 9)) for row in rows_of("plain", None, *run, asked)]
+    failed = {"response": None, "error": "timeout", "tokens": None, "finish_reason": None}
+    rows = [row | failed if at < 27 else row for at, row in enumerate(rows)]  # Three solved seeds of replicate 0.
+    add_runs(write_jsonl(tmp_path / "runs.jsonl", rows))
+    (row,) = tables.records(Board().table(CRATES, replicates=True))
+    assert (row["asp"], row["asp_max"]) == approx((12 / 24, 15 / 24))
+    assert row["asp_sd_min"] - 1e-9 <= stdev([6 / 12, 9 / 12]) <= row["asp_sd_max"]

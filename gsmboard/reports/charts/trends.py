@@ -55,15 +55,27 @@ def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
         sizes = [step * 10.0**power for power in range(3, 14) for step in (1, 2, 5)]
         x_axis |= {"type": "log", "tickvals": sizes, "ticktext": [wording.size(size) for size in sizes]}
     y_axis = {"title": wording.column(metric).header} if metric == "tokens" else style.metric_axis(metric)
+    if bands:
+        y_axis["title"] = f"{y_axis['title']} (band: ± 1 SD between replicates)"
     return style.figure([*bands, *traces], 480, xaxis=x_axis, yaxis=y_axis, showlegend=True)
 
 
 def _band(line: pd.DataFrame, metric: str, colour: str, name: str) -> go.Scatter:
-    """The 95% intervals of a recipe's means, as one shape: out along the upper bounds, and back along the lower."""
+    """A standard deviation to each side of a recipe's means: one shape, out along the top and back along the bottom.
+
+    The 95% interval of two or three replicates would swing from step to step, and hide the curves.
+    """
+
+    def at_end(name: str, end: str) -> pd.Series:
+        return line.get(f"{name}_{end}", line[name]).fillna(line[name])
+
+    deviation = at_end(f"{metric}_sd", "max").fillna(0)
+    top = (at_end(metric, "max") + deviation).clip(upper=None if metric == "tokens" else 1)
+    bottom = (at_end(metric, "min") - deviation).clip(lower=None if metric == "pdr" else 0)
     steps = list(line["step"].astype(float))
     return go.Scatter(
         x=[*steps, *reversed(steps)],
-        y=[*line[f"{metric}_high"], *reversed(list(line[f"{metric}_low"]))],
+        y=[*top, *reversed(list(bottom))],
         mode="none",
         fill="toself",
         fillcolor=colour,
