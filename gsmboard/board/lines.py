@@ -40,4 +40,4 @@ def common_replicates(checkpoints: Sequence[Recipe]) -> list[str | None]:
         steps = sum(candidate <= own for own in sets)
         return steps > 1, len(candidate) > 1, steps * len(candidate), steps
 
-    return list(max(filter(None, candidates), key=worth))
+    return list(max((candidate for candidate in candidates if candidate), key=worth))

@@ -8,12 +8,13 @@ from pytest import approx
 
 from gsmboard import Board, Scope
 from gsmboard.errors import GsmboardError
-from gsmboard.reports import tables
+from gsmboard.reports import recipes, tables
 from gsmboard.reports.charts import trends
 from tests.made_up import add_benchmark, add_runs, questions, write_jsonl
 from tests.ui.drawn import Page
 
 SEEDS = 40
+KINDS = ("seed", "digit_expansion", "critical_thinking")
 CRATES = Scope(benchmark="crates")
 # The seed questions that each run solves, with all of their variants. Every replicate rises with training.
 SOLVED = {
@@ -30,7 +31,7 @@ def rows_of(model, step, replicate, solved, asked=None):
     about = {"model": model, "step": step, "replicate": replicate}
     if model != "odd@7":
         about |= {"tokens": 900 if model == "plain" else 300, "finish_reason": "stop"}
-    return [question.row(question.seed < solved, **about) for question in asked or questions(SEEDS)]
+    return [question.row(question.seed < solved, **about) for question in asked or questions(SEEDS, KINDS)]
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +70,14 @@ def test_the_table_has_each_recipes_mean_spread_and_count(board, table):
     assert (plain["tokens"], plain["cut_off"], plain["replicate"], plain["rank_best"]) == (900, 0, None, None)
     parts = board.table(CRATES, "perturbation", replicates=True)
     assert set(parts) >= set(board.table(CRATES, "perturbation"))
-    assert list(parts.loc[parts["run_id"] == plain["run_id"], "asp"]) == approx([plain["asp"]] * 8)
+    assert list(parts.loc[parts["run_id"] == plain["run_id"], "asp"]) == approx([plain["asp"]] * 2)
 
 
-@pytest.mark.parametrize("form", ["text", "markdown", "latex", "csv"])
-def test_the_table_is_written_in_every_format(board, cli, form):
-    text = cli("table", "--replicates", "--benchmark", "crates", "--format", form).stdout
-    assert ("asp_sd" if form == "csv" else "20.00") in text
+def test_the_table_is_written_in_every_format(board):
+    rows = board.table(CRATES, replicates=True)
+    for form in ("text", "markdown", "latex"):
+        assert "20.00" in recipes.render_table(rows, form)
+    assert " ".join(rows["run_ids"][1]) in recipes.render_table(rows, "csv")
 
 
 def test_single_runs_disagree_and_their_recipes_are_not_told_apart(board, cli):
@@ -109,9 +111,11 @@ def test_a_step_and_a_replicate_name_a_run(board):
 
 def test_trends_joins_means_of_the_same_replicates(board):
     figure = trends.against(board.trends.rows(CRATES, "step"), "step", "asp")
-    lines = {trace.name: list(trace.y) for trace in figure.data if trace.mode == "lines+markers"}
+    lines = {
+        trace.name.removesuffix(" (partial)"): list(trace.y) for trace in figure.data if trace.mode == "lines+markers"
+    }
     assert lines == {name: approx([mean(asps(name, step)) for step in (500, 1000)]) for name in ("plain", "augmented")}
-    band = next(trace for trace in figure.data if trace.fill and trace.legendgroup == "plain")
+    band = next(trace for trace in figure.data if trace.fill and trace.legendgroup.startswith("plain"))
     assert list(band.y) == approx([0.6, 0.85, 0.45, 0.2])
     assert [list(trace.x) for trace in figure.data if trace.mode == "markers"] == [[1500]]
 

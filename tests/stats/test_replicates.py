@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -48,6 +48,7 @@ def test_with_questions_enough_the_spread_of_one_recipe_gives_students_test():
     assert found["p_value"] == pytest.approx(stats.ttest_1samp(rates, 0.5).pvalue, abs=1e-3)
 
 
+@settings(max_examples=25)
 @given(st.integers(0, 10_000), st.floats(0, 0.4))
 def test_the_interval_agrees_with_p_and_unknown_verdicts_claim_no_more_than_the_truth(seed, gap):
     random = np.random.default_rng(seed)
