@@ -17,6 +17,7 @@ FAILURES = ("wrong_answer", "guess", "needless_abstention", "missing_answer")
 FACETS = ("answer_type", "skill", "terms", "digits")
 FEWEST_SOLVED_SEEDS = 10  # PDR divides by the solved seeds. With fewer, it is not tested and means little.
 BEYOND_CHANCE = "beyond chance"
+HURTS, HELPS = f"hurts, {BEYOND_CHANCE}", f"helps, {BEYOND_CHANCE}"
 UNKNOWN = "unknown"  # The outcome of a verdict that is missing through no fault of the model's.
 IN_DOUBT, LEFT_OPEN = "in doubt", "open, with unknown verdicts"
 NOT_STATED = "not stated"

@@ -13,7 +13,7 @@ with controls.bar():
     scope = controls.scope()
     runs = board.leaderboard.named(scope)
     chosen = controls.chosen_runs(runs, board.opening.first_choice(runs, scope, MOST_RUNS["perturbations"]))
-    metric = url.choice("Measure", "measure", pages.MEASURES, buttons=True, help=column("pdr").help)
+    metric = url.choice("Measure", "measure", pages.measures(board, scope), buttons=True, help=column("pdr").help)
     by = url.choice("Split by", "by", ["perturbation", "perspective"], title, buttons=True)
 
 pages.perturbations(show, scope, chosen, metric, by)

@@ -44,7 +44,7 @@ own = runs[runs["run_id"] == run_id]
 (row,) = tables.records(own)
 show.answer(f"{row['name']} is {row['source']}, from {counted(len(run.record.files), 'file')}.")
 figures = ("asp", "pdr", "seed_accuracy", "variant_accuracy", "all_solved") if row["pairs"] else ("accuracy",)
-show.figures(row, [*figures, "pairs", "coverage"])
+show.figures(row, [*figures, "pairs", "coverage", "tokens", "cut_off"])
 show.reasons(own)
 if row["doubts"]:
     show.problem("‡ These figures may be wrong.", *row["doubts"].splitlines(), grave=False)
@@ -71,6 +71,8 @@ with grading:
     else:
         lost = outcomes.loc[outcomes["cause"] == "cut off", "share"].sum()
         st.caption(f"{percent(lost, 1)} of the responses were cut off before an answer, and count as wrong.")
+        if row["cut_off"] is None:
+            st.caption(f"There may be more. {row['cut_off_reason']}")
         show.table(outcomes, ["outcome", "cause", "responses", "share"], "outcomes", "How its responses ended")
         st.header("Where the graders disagree")
         show.table(
@@ -85,6 +87,7 @@ parts = parts[parts["run_id"] == run_id]
 if not parts.empty:
     st.header("By perturbation")
     shown = ["perturbation", "pdr", "asp", "variant_accuracy", "pairs", "accuracy", "items", "no_answer"]
+    shown += [name for name in ("tokens", "cut_off") if parts[name].notna().any()]
     leads = show.leads(scope)
     show.table(parts, shown, "run", "By perturbation", lambda part: leads.items(run_id, part["perturbation"]))
 account.manage(run)

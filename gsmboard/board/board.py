@@ -12,6 +12,7 @@ from gsmboard.benchmarks.registry import BenchmarkInfo
 from gsmboard.board import comparison, items, rewards, sampling, skills, suspects
 from gsmboard.board.benchmark_errors import BenchmarkErrors
 from gsmboard.board.breakdowns import Breakdowns
+from gsmboard.board.causes import Causes
 from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.opening import Opening
 from gsmboard.board.profiles import Profiles
@@ -43,6 +44,7 @@ class Board:
         self._summaries = Summaries(self._catalog, self.queries.engine)
         self.leaderboard = Leaderboard(self.queries, self._summaries)
         self.breakdowns = Breakdowns(self.queries, self.leaderboard)
+        self.causes = Causes(self.queries)
         self.prompts = Prompts(self.queries, self.leaderboard)
         self.trends = Trends(self.queries, self.leaderboard)
         self.profiles = Profiles(self.queries, self.leaderboard)

@@ -10,6 +10,7 @@ from gsmboard.board import comparison
 from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries
 from gsmboard.scope import Scope
+from gsmboard.wording import BEYOND_CHANCE, HELPS, HURTS
 
 _TEST_COLUMNS = ["delta", "delta_min", "delta_max", "p_value", "p_at_worst", "chance"]
 
@@ -24,9 +25,12 @@ class Breakdowns:
         return with_paired_accuracy(self._leaderboard.named(scope, by))
 
     def parts_of(self, run_id: str, scope: Scope) -> pd.DataFrame:
-        """One run's figures by perturbation, each with the test of its drop."""
+        """One run's figures by perturbation, each with the test of its drop or gain."""
         rows = self._leaderboard.rows(scope, "perturbation")
         tests = self.drops([run_id], scope).set_index("perturbation")[_TEST_COLUMNS]
+        is_sure = tests["chance"] == BEYOND_CHANCE
+        tests.loc[is_sure & (tests["delta"] < 0), "chance"] = HURTS
+        tests.loc[is_sure & (tests["delta"] > 0), "chance"] = HELPS
         return rows[rows["run_id"] == run_id].join(tests, on="perturbation")
 
     def drops(self, run_ids: Sequence[str], scope: Scope, by: str = "perturbation") -> pd.DataFrame:

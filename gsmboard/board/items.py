@@ -50,8 +50,10 @@ _ITEMS = """
     select
         * exclude (
             whole_family, characters, pair_tag, right_and_labelled, usual_samples, share_of_item, in_words,
-            has_unknown, wrong_and_cut_off, lost_to_cut_offs, seed_wrong, wrong,
-            gold_differs, any_wrong_answer, seed_twice, seed_twice_max, seed_tokens, seed_cut_off
+            has_unknown, lost_to_cut_offs, seed_wrong, wrong,
+            gold_differs, any_wrong_answer, seed_twice, seed_twice_max, seed_tokens, seed_cut_off,
+            with_tokens, with_cut_off, seed_with_tokens, seed_with_cut_off, seed_samples, seed_wrong_and_cut_off,
+            uncut_original_answer, uncut_other_guess
         ),
         -- With several samples a pair is spread over the categories; it is listed under the largest.
         case greatest(both_correct, seed_only, variant_only, both_wrong)
@@ -78,9 +80,14 @@ _SAMPLES = """
 """
 
 _LENGTHS = f"""
-    select evidence_row, characters, coalesce(perturbation, '{SEED}') <> '{SEED}' as is_variant
+    select
+        coalesce(perturbation, '{SEED}') <> '{SEED}' as is_variant,
+        median(characters) as characters,
+        case when count(tokens) >= nearly_all() * count(*) then median(tokens) end as tokens
     from samples
     where outcome <> 'unknown'
+    group by is_variant
+    order by is_variant
 """
 
 _OUTCOMES = """
@@ -129,15 +136,9 @@ class RunItems:
         return pd.DataFrame({"failure": counts.index, "responses": responses, "share": responses / responses.sum()})
 
     def lengths(self, run: str, scope: Scope) -> pd.DataFrame:
-        """The median length of the responses to seeds and to variants, in characters and, if all state them, tokens."""
+        """The median length of the responses to seeds and to variants, in characters and, if stated, in tokens."""
         found = self._queries.find(run, scope)
-
-        def query(cursor: Cursor) -> pd.DataFrame:
-            rows = cursor.sql(_LENGTHS).to_arrow_table().to_pandas()
-            rows["tokens"] = evidence_of(found, rows["evidence_row"], ["tokens"])["tokens"].astype(float)
-            return rows.groupby("is_variant", as_index=False)[["characters", "tokens"]].median(skipna=False)
-
-        return self._queries.cached_query("lengths", [found], scope, query)
+        return self._queries.cached_query("lengths", [found], scope, lambda cursor: cursor.sql(_LENGTHS).df())
 
     def unasked(self, run: str, seed: str | None, scope: Scope) -> list[dict[str, Any]]:
         """The members of a seed's family that the run has no response to."""
@@ -227,6 +228,8 @@ def _passes(rows: pd.DataFrame, name: str, value: str) -> pd.Series:
         return _is_in_category(rows, value)
     if name == "verdict":
         return _has_verdict(rows, value)
+    if (name, value) == ("failure", "cut_off"):
+        return rows["wrong_and_cut_off"] > 0
     if name in ("failure", "outcome"):
         return rows[value] > 0
     if name == "facet":

@@ -9,6 +9,8 @@ from gsmboard.stats.intervals import ALPHA
 from gsmboard.store.runs import PUBLISHED
 from gsmboard.wording import (
     BEYOND_CHANCE,
+    HELPS,
+    HURTS,
     Row,
     assured,
     column,
@@ -24,6 +26,7 @@ from gsmboard.wording import (
     points,
     rate,
     title,
+    value_text,
 )
 
 NO_TEST = "Published figures have no items, so nothing here can tell whether that is chance."
@@ -92,6 +95,23 @@ def costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str | None:
     parts = parts.dropna(subset="pdr")
     if parts.empty:
         return None
+    return " ".join([_costliest(parts, by, drops), *_helping(parts, by, drops)])
+
+
+def _helping(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> list[str]:
+    """A sentence on the parts that raise a run's accuracy beyond chance, if there are any."""
+    gains = drops[(drops["chance"] == BEYOND_CHANCE) & (drops["delta"] > 0)]
+    if gains.empty:
+        return []
+    names = [in_a_sentence(part) for part in dict.fromkeys(parts[by]) if part in set(gains[by])]
+    if not names:
+        return []
+    helped = gains["run_id"].nunique()
+    who = "It is" if parts["run_id"].nunique() == 1 else f"{helped} of them {'is' if helped == 1 else 'are'}"
+    return [f"{who} helped beyond chance by {listed(names, 'and' if helped == 1 else 'or')}."]
+
+
+def _costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str:
     least = parts["pdr_min"].fillna(parts["pdr"]).groupby(parts[by], sort=False).median()
     most = _at_most(parts, "pdr").groupby(parts[by], sort=False).median()
     worst = str(least.idxmax())
@@ -128,6 +148,26 @@ def _whether_drop_is_chance(tested: pd.DataFrame, is_one_model: bool) -> str:
     if not sure:
         return f"That drop may be chance in each of the {len(tested)} runs that have items."
     return f"That drop is beyond chance for {sure} of the {len(tested)} runs that have items."
+
+
+def longest(parts: pd.DataFrame, by: str, metric: str) -> str:
+    """`parts` are the chosen runs' figures, and `metric` is `tokens` or `cut_off`."""
+    if metric == "cut_off" and not parts[metric].any():
+        return "No response to a variant was cut off."
+    # A mean, since the median is zero where few models are cut off.
+    top = str(parts.groupby(by, sort=False)[metric].mean().idxmax())
+    own = parts[parts[by] == top]
+    means = own[[metric, f"seed_{metric}"]].mean(skipna=False)
+    (figures,) = tables.records(means.to_frame().T)
+    if metric == "tokens":
+        sentence = f"Responses are longest under {in_a_sentence(top)}: {value_text(figures, metric)} tokens"
+    else:
+        sentence = f"Responses are cut off most under {in_a_sentence(top)}: {value_text(figures, metric)}"
+    if figures[f"seed_{metric}"] is not None:
+        sentence += f", against {value_text(figures, f'seed_{metric}')} on their seeds"
+    if len(own) > 1:
+        sentence += f", as a mean of {len(own)} models"
+    return f"{sentence}. That is not tested, and a small gap may be chance."
 
 
 def kept_pairs(rows: pd.DataFrame) -> str | None:
@@ -277,15 +317,33 @@ def _from_to(first: int, last: int) -> str:
 
 
 def hurting(parts: pd.DataFrame) -> str:
-    """`parts` are one run's figures by perturbation, with the tests of `Breakdowns.drops`."""
+    """`parts` are one run's figures by perturbation, as `Breakdowns.parts_of` gives them."""
     known = sorted(tables.records(parts.dropna(subset="pdr")), key=lambda row: -ends(row, "pdr")[0])
     if not known:
         return "That takes solved original questions, together with their variants."
+    sentences = _losses(known)
+    if helps := [row for row in reversed(known) if row["chance"] == HELPS]:
+        verb = "helps" if len(helps) == 1 else "help"
+        sentences.append(f"{counted(len(helps), 'change')} {verb} it beyond chance: {_changes(helps)}.")
+    if known[0]["source"] == PUBLISHED:
+        if gains := [row for row in reversed(known) if row["pdr"] < 0]:
+            sentences.append(f"It gains under {_changes(gains)}.")
+        sentences.append(NO_TEST)
+    elif any(map(_is_at_odds, known)):
+        sentences.append(
+            "Where an interval seems to say otherwise, go by this: each interval stands alone, and the test is "
+            f"corrected for trying {counted(len(known), 'change')}."
+        )
+    return " ".join(sentences)
+
+
+def _losses(known: list[Row]) -> list[str]:
+    """`known` are a run's parts that have a PDR, the highest first."""
     if all(ends(row, "pdr")[1] <= 0 for row in known):
-        return "No change costs it accuracy."
-    if all(row["source"] == PUBLISHED for row in known):
-        return f"It loses most to {_changes([row for row in known if row['pdr'] > 0][:3])}. {NO_TEST}"
-    sure = [row for row in known if row["chance"] == BEYOND_CHANCE and row["pdr"] > 0]
+        return ["No change costs it accuracy."]
+    if known[0]["source"] == PUBLISHED:
+        return [f"It loses most to {_changes([row for row in known if row['pdr'] > 0][:3])}."]
+    sure = [row for row in known if row["chance"] == HURTS]
     hidden = [row for row in known if row not in sure and row["p_at_worst"] is not None and row["p_at_worst"] < ALPHA]
     sentences = []
     if sure:
@@ -297,12 +355,13 @@ def hurting(parts: pd.DataFrame) -> str:
         sentences.append("No change hurts it beyond chance, on this many pairs.")
         if all(ends(row, "pdr")[1] <= ends(known[0], "pdr")[0] for row in known[1:]):
             sentences.append(f"The largest drop is under {_changes(known[:1])}.")
-    if any((row["pdr_low"] > 0) != (row in sure) for row in known):
-        sentences.append(
-            "Where an interval seems to say otherwise, go by this: each interval stands alone, and the test is "
-            f"corrected for trying {counted(len(known), 'change')}."
-        )
-    return " ".join(sentences)
+    return sentences
+
+
+def _is_at_odds(part: Row) -> bool:
+    """Whether a part's interval and its corrected test seem to disagree."""
+    by_interval = (part["pdr_low"] > 0, part["pdr_high"] < 0)
+    return by_interval != (part["chance"] == HURTS, part["chance"] == HELPS)
 
 
 def _changes(rows: list[Row]) -> str:

@@ -54,13 +54,25 @@ def fits(sample: Row, filters: Mapping[str, str]) -> bool:
         return False
     if verdict == wording.UNKNOWN and sample["score"] is not None:
         return False
-    if "outcome" in filters and sample["outcome"] != filters["outcome"]:
+    if "outcome" in filters and not _has_outcome(sample, filters["outcome"]):
         return False
-    if "failure" in filters and sample["outcome"] not in _OUTCOMES_OF_FAILURES.get(filters["failure"], _WITH_AN_ANSWER):
+    if "failure" in filters and not _has_failure(sample, filters["failure"]):
         return False
     if verdict == "wrong_step":
         return sample["first_error_step"] is not None and sample["first_error_step"] >= 0
     return True
+
+
+def _has_outcome(sample: Row, outcome: str) -> bool:
+    return bool(sample["cut_off"]) if outcome == "cut_off" else sample["outcome"] == outcome
+
+
+def _has_failure(sample: Row, failure: str) -> bool:
+    if failure == "cut_off":
+        return bool(sample["cut_off"])
+    if failure == "original_answer":
+        return bool(sample["gives_seed_gold"])
+    return sample["outcome"] in _OUTCOMES_OF_FAILURES.get(failure, _WITH_AN_ANSWER)
 
 
 def response(samples: list[Row], key: str, address: Address | None, filters: Mapping[str, str]) -> Response:

@@ -158,12 +158,21 @@ def heat_table(parts: pd.DataFrame, by: str, metric: str, address: Address, capt
     size = len(names)
     if size > _MOST_PARTS + 1:
         size = ceil(len(names) / ceil(len(names) / _MOST_PARTS))
+    deepest = full_bar(parts, metric)
     rendered = []
     for number, start in enumerate(range(0, len(names), size or 1), start=1):
         own = parts[parts[by].isin(names[start : start + size])]
         sorting = Sorting(address, "" if number == 1 else str(number))  # Each table has an order of its own.
-        rendered.append(html.render("heat.html", **_by_part(runs, own, by, metric, sorting), caption=caption))
+        cells = _by_part(runs, own, by, metric, sorting)
+        rendered.append(html.render("heat.html", **cells, caption=caption, deepest=deepest))
     return Markup().join(rendered)
+
+
+def full_bar(rows: pd.DataFrame, metric: str) -> float:
+    """The figure that fills a bar, or gives a cell its deepest colour."""
+    if metric != "tokens":
+        return 1
+    return max([1, *rows["tokens"].dropna(), *rows["tokens_high"].dropna()])
 
 
 def _by_part(runs: pd.DataFrame, parts: pd.DataFrame, by: str, metric: str, sorting: Sorting) -> dict[str, object]:
@@ -199,8 +208,10 @@ def _most_parts_first(run_ids: pd.Series) -> pd.Series:
     return -run_ids.map(run_ids.value_counts()).astype(int)
 
 
-def counted_by(metric: str, row: Row) -> str | None:
-    """The Questions page's `category` that lists exactly the items which a figure counts."""
-    if not row.get("pairs"):
-        return None
-    return {"pdr": "changed", "asp": "both_correct"}.get(metric, "paired")
+def counted_by(metric: str, row: Row) -> dict[str, str]:
+    """The Questions page's filters that list exactly the items which a figure counts."""
+    if metric == "cut_off":
+        return {"outcome": "cut_off"}
+    if metric == "tokens" or not row.get("pairs"):
+        return {}
+    return {"category": {"pdr": "changed", "asp": "both_correct"}.get(metric, "paired")}

@@ -19,6 +19,7 @@ _WORDS = {
     "changed": "Seed only or variant only",
     "paired": "Any that is in a pair",
     "wrong_step": "Right, with a wrong step",
+    "original_answer": "Gives its seed's gold",
 }
 
 
@@ -48,8 +49,8 @@ def options(
     if other_perspectives is not None:
         found["perspective"] = list(dict.fromkeys([*items["perspective"].dropna(), *other_perspectives]))
     found["verdict"] = ["wrong", "right", "wrong_step", *unknown]
-    found["failure"] = list(FAILURES)
-    found["outcome"] = list(OUTCOMES)
+    found["failure"] = [*FAILURES, "original_answer", "cut_off"]
+    found["outcome"] = [*OUTCOMES, "cut_off"]
     for facet in FACETS:
         if facet in items:
             found["facet"] += [f"{facet}:{value}" for value in sorted(set(items[facet].dropna()))]

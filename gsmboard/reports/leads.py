@@ -30,7 +30,7 @@ class Leads:
             return None
         pairs = rows.loc[rows["run_id"] == run_id, "pairs"].max()
         by = "perturbation" if "perturbation" in rows else "perspective"
-        return self.items(run_id, part, by, category=counted_by(metric, {"pairs": pairs}))
+        return self.items(run_id, part, by, **counted_by(metric, {"pairs": pairs}))
 
     def sampling_point(self, run_id: str, rule: str, samples: int) -> Address:
         return self.items(run_id, rule=rule, samples=str(samples))

@@ -6,14 +6,16 @@ import pandas as pd
 from markupsafe import Markup
 
 from gsmboard.benchmarks.perturbations import Perturbation
+from gsmboard.board import Board
 from gsmboard.board.cache import SharedCache
 from gsmboard.reports import answers, examples, html, html_tables, tables
+from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
 from gsmboard.reports.charts import breakdowns, colours, overview, spread
 from gsmboard.reports.leads import Leads
 from gsmboard.scope import ANY_GSM_PLUS, NO_BENCHMARK, Scope
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import CATEGORIES, FEWEST_SOLVED_SEEDS, in_a_sentence, percent, title
+from gsmboard.wording import CATEGORIES, FEWEST_SOLVED_SEEDS, Row, column, in_a_sentence, listed, percent, title
 
 QUESTIONS = {
     "leaderboard": "Which models still solve a problem when it changes?",
@@ -25,7 +27,11 @@ QUESTIONS = {
     "submit": "Where does your model stand?",
 }
 BENCHMARK_WORDS = {ANY_GSM_PLUS: "GSM-Plus, any version", NO_BENCHMARK: "No benchmark (self-reported)"}
-MEASURES = {"pdr": "PDR", "accuracy": "Accuracy"}
+_MEANINGS = {
+    "pdr": "PDR is the share of seed accuracy that is lost; lower is better, and below zero the change helps",
+    "accuracy": "Accuracy on the variants",
+    "cut_off": "The share of responses that hit the token limit",
+}
 PROMPT_VIEWS = {"accuracy": "Accuracy", "delta": "Difference from chain of thought"}
 SCATTER = "Chart seed accuracy against variant accuracy"
 # Most visitors open the same view, and writing its table is most of the server's work for them.
@@ -61,34 +67,47 @@ def scatter(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
     show.chart(chart, "scatter", "Seed accuracy against variant accuracy", show.leads(scope).report)
 
 
+def measures(board: Board, scope: Scope) -> dict[str, str]:
+    """What the Perturbations page can show, with the words for each."""
+    parts = board.table(scope, "perturbation")
+    lengths = [name for name in ("tokens", "cut_off") if parts[name].notna().any()]
+    return {name: column(name).header for name in ("pdr", "accuracy", *lengths)}
+
+
 def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str, by: str) -> None:
     board, leads = show.board, show.leads(scope)
     rows = board.breakdowns.parts(scope, by)
     known = rows.dropna(subset=metric)
     picked = known[known["run_id"].isin(chosen["run_id"])]
+    is_about_length = metric in ("tokens", "cut_off")
     if rows.empty:
         show.notice("No run on this benchmark has perturbed questions. Choose another benchmark, or submit a run.")
     elif picked.empty:
         show.notice("None of the chosen models has this figure. Choose another measure, or other models.")
     else:
-        show.answer(answers.costliest(picked, by, board.breakdowns.drops(list(chosen["run_id"]), scope, by)))
-        _bars(show, chosen, picked, dict(zip(known[by], known["perspective"], strict=True)), metric, by, leads)
-    show.reasons(rows[rows[metric].isna() | ((metric == "pdr") & (rows["solved_seeds"] < FEWEST_SOLVED_SEEDS))])
+        if is_about_length:
+            show.answer(answers.longest(picked, by, metric))
+        else:
+            show.answer(answers.costliest(picked, by, board.breakdowns.drops(list(chosen["run_id"]), scope, by)))
+        parts = dict(zip(known[by], known["perspective"], strict=True))
+        if metric == "tokens":
+            _token_bars(show, picked, parts, by, leads)
+        else:
+            _bars(show, chosen, picked, parts, metric, by, leads)
+    if is_about_length:
+        show.reasons(rows.assign(reason=rows[f"{metric}_reason"]))
+    else:
+        show.reasons(rows[rows[metric].isna() | ((metric == "pdr") & (rows["solved_seeds"] < FEWEST_SOLVED_SEEDS))])
 
     _spread(show, scope, chosen)
-
-    worst = board.breakdowns.worst_parts(scope, by)
-    worst = worst[worst["run_id"].isin(chosen["run_id"])]
-    if not worst.empty:
-        show.header("What hurts each of them most")
-        shown = ["name", by, "pdr", "seed_accuracy", "variant_accuracy", "pairs", "prompt", "source"]
-        show.table(worst, shown, "worst", f"Each model's worst {by}", show.address.report)
+    _worst(show, scope, chosen, by)
 
     if not known.empty:
-        caption = f"All models: {MEASURES[metric]} in percent"
+        caption = "All models: mean tokens" if metric == "tokens" else f"All models: {column(metric).header} in percent"
         show.header(caption)
         show.markup(html_tables.heat_table(known, by, metric, show.address, caption))
-        show.chart_downloads(partial(breakdowns.heat_map, known, by, metric), "heatmap")
+        if metric != "tokens":  # The chart's scale is in percent.
+            show.chart_downloads(partial(breakdowns.heat_map, known, by, metric), "heatmap")
         show.downloads(board.table(scope, by), partial(tables.render_leaderboard, by=by), "perturbations")
         show.flaws(known)
 
@@ -100,6 +119,22 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
             show.markup(Markup('<div class="pair">{}</div>').format(Markup().join(cards)))
         if others := [each for each in perturbations if each.name not in examples.DEMO_PROBLEMS]:
             show.markup(html.macros().facts([(title(each.name), _meaning(each)) for each in others]))
+
+
+def _worst(show: Canvas, scope: Scope, chosen: pd.DataFrame, by: str) -> None:
+    parts = show.board.breakdowns.parts(scope, by)
+    may_be_hurt = parts.loc[parts["pdr_max"].fillna(parts["pdr"]) > 0, "run_id"]
+    worst = show.board.breakdowns.worst_parts(scope, by)
+    worst = worst[worst["run_id"].isin(chosen["run_id"])]
+    if worst.empty:
+        return
+    show.header("What hurts each of them most")
+    is_hurt = worst["run_id"].isin(may_be_hurt)
+    if is_hurt.any():
+        shown = ["name", by, "pdr", "seed_accuracy", "variant_accuracy", "pairs", "prompt", "source"]
+        show.table(worst[is_hurt], shown, "worst", f"Each model's worst {by}", show.address.report)
+    if not is_hurt.all():
+        show.caption(f"No change lowers the accuracy of {listed(list(worst.loc[~is_hurt, 'name']), 'or')}.")
 
 
 def _missing_fact(show: Canvas, scope: Scope) -> None:
@@ -142,24 +177,38 @@ def _spread(show: Canvas, scope: Scope, chosen: pd.DataFrame) -> None:
 def _bars(
     show: Canvas, runs: pd.DataFrame, rows: pd.DataFrame, parts: dict[str, str], metric: str, by: str, leads: Leads
 ) -> None:
-    meanings = {
-        "pdr": "PDR is the share of seed accuracy that is lost; lower is better",
-        "accuracy": "Accuracy on the variants",
-    }
     show.caption(
-        f"{meanings[metric]}. Colour follows the perspective, lines are 95% intervals, and hatched bars are "
+        f"{_MEANINGS[metric]}. Colour follows the perspective, lines are 95% intervals, and hatched bars are "
         "partial runs. Select a bar to see what it counts."
     )
     scale = breakdowns.value_range(rows, metric)
-    alt = f"{MEASURES[metric]} of the chosen models under one {by}"
+    alt = f"{column(metric).header} of the chosen models under one {by}"
     with show.multiples():
         for part in parts:
             with show.panel():
-                group = title(parts[part]) if parts[part] != part else ""
-                show.heading(title(part), group, colours.of_part(part, parts[part]))
+                _part_heading(show, part, parts[part])
                 chart = breakdowns.perturbation_bars(runs, rows[rows[by] == part], part, metric, scale)
                 show.chart(chart, f"bars {part}", alt, partial(leads.counted, rows, metric), download=False)
     show.chart_downloads(partial(breakdowns.all_perturbation_bars, runs, rows, by, metric), "perturbations")
+
+
+def _token_bars(show: Canvas, rows: pd.DataFrame, parts: dict[str, str], by: str, leads: Leads) -> None:
+    def lead(row: Row) -> Address:
+        return leads.items(row["run_id"], row[by], by)
+
+    show.caption(f"{column('tokens').help} Small figures and lines are 95% intervals.")
+    longest = html_tables.full_bar(rows, "tokens")
+    with show.multiples():
+        for part in dict.fromkeys(rows[by]):
+            with show.panel():
+                _part_heading(show, part, parts[part])
+                own = tables.records(rows[rows[by] == part])
+                show.markup(html.render("lengths.html", rows=own, by=by, lead=lead, longest=longest))
+
+
+def _part_heading(show: Canvas, part: str, perspective: str) -> None:
+    group = title(perspective) if perspective != part else ""
+    show.heading(title(part), group, colours.of_part(part, perspective))
 
 
 def pairs(show: Canvas, scope: Scope, chosen: pd.DataFrame, part: str, unit: str) -> None:

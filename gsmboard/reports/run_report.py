@@ -13,13 +13,15 @@ from gsmboard.board.selection import shown_under
 from gsmboard.errors import GsmboardError
 from gsmboard.reports import across, answers, cards, html, provenance, tables
 from gsmboard.reports.address import Address
-from gsmboard.reports.html_tables import counted_by
+from gsmboard.reports.causes import Explanation, explained
+from gsmboard.reports.html_tables import counted_by, full_bar
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
 from gsmboard.store.runs import PUBLISHED
 from gsmboard.wording import Row, counted, one_line, percent
 
 _EXAMPLES = 3
+_LENGTHS = ["tokens", "cut_off"]
 _LONGEST_QUOTE = 400
 _NO_ITEMS = "The paper gives figures and no responses, so that is unknown."
 
@@ -40,8 +42,8 @@ class Opening:
     @property
     def figures(self) -> list[str]:
         if self.row["variant_accuracy"] is None:
-            return ["accuracy", "f1", "items"]
-        return ["asp", "pdr", "seed_accuracy", "variant_accuracy", "all_solved", "pairs"]
+            return ["accuracy", "f1", "items", *_LENGTHS]
+        return ["asp", "pdr", "seed_accuracy", "variant_accuracy", "all_solved", "pairs", *_LENGTHS]
 
 
 @dataclass
@@ -49,6 +51,7 @@ class RunReport(Opening):
     hurts: str
     parts: pd.DataFrame
     facts: list[tuple[str, str]]
+    causes: Explanation | None
     has_items: bool = False  # Its questions and responses can be shown.
     failing: str = _NO_ITEMS
     failures: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -60,6 +63,23 @@ class RunReport(Opening):
     @property
     def title(self) -> str:
         return f"How robust is {one_line(self.row['model'])}?"
+
+    @property
+    def changes_title(self) -> str:
+        has_gain = (self.parts["pdr_max"].fillna(self.parts["pdr"]) < 0).any()
+        return "Which changes hurt or help it" if has_gain else "Which changes hurt it"
+
+    @property
+    def lengths(self) -> pd.DataFrame:
+        """The parts that have tokens or cut-offs, the longest first."""
+        return self.parts.dropna(subset=_LENGTHS, how="all").sort_values(_LENGTHS, ascending=False, kind="stable")
+
+    @property
+    def original_answers(self) -> str:
+        if self.row["original_answer"] is None:
+            return ""
+        share = wording.cell(self.row, "original_answer")
+        return f"Of its wrong answers to variants whose gold differs from their seed's, {share} give the seed's gold."
 
     @property
     def part_metric(self) -> str:
@@ -106,7 +126,8 @@ def completed(board: Board, start: Opening, with_examples: bool = True) -> RunRe
     parts = board.breakdowns.parts_of(row["run_id"], scope)
     parts = parts.loc[parts["pdr_min"].fillna(parts["pdr"]).sort_values(ascending=False, kind="stable").index]
     facts = provenance.of_row(row, board, scope)
-    report = RunReport(**vars(start), hurts=answers.hurting(parts), parts=parts, facts=facts)
+    causes = explained(board, row, scope)
+    report = RunReport(**vars(start), hurts=answers.hurting(parts), parts=parts, facts=facts, causes=causes)
     if row["source"] == PUBLISHED:
         return report
     report.has_items = board.find(row["run_id"], scope).has_text
@@ -127,6 +148,8 @@ def _add_failures(report: RunReport, board: Board, scope: Scope) -> None:
     run_id = report.row["run_id"]
     if report.row["answered"] is None:
         report.failing = "It has no responses to read, so that is unknown."
+        if not report.lengths.empty:
+            report.length = "Its file has no responses, and these figures are as it states them."
         return
     report.failures = board.run_items.failures(run_id, scope)
     report.failing = _failing(report.failures, bool(report.row["unknown"]))
@@ -215,6 +238,8 @@ def body_html(report: RunReport, address: Address | None = None) -> Markup:
         report=report,
         parts=tables.records(report.parts.dropna(subset=report.part_metric)),
         profile=tables.records(report.profile),
+        lengths=tables.records(report.lengths),
+        longest=full_bar(report.parts, "tokens"),
         across=across,
         failures=tables.records(report.failures),
         examples=[[card(*shown) for shown in _shown(example)] for example in report.examples],
@@ -260,22 +285,31 @@ def as_text(report: RunReport, width: int) -> str:
             labelled(figures),
             wrapped(report.place),
         ],
-        "Which changes hurt it": [wrapped(report.hurts), *table(parts, shown)],
     }
+    if causes := report.causes:
+        sections[causes.title] = [
+            wrapped(causes.sentence),
+            labelled(list(map(_cause_line, causes.parts))),
+            wrapped(causes.note),
+            wrapped(causes.overthinking),
+        ]
+    sections[report.changes_title] = [wrapped(report.hurts), *table(parts, shown)]
     if report.spreads:
         sections["Its spread over instance sets"] = [wrapped(spread.sentence) for spread in report.spreads]
     if not report.profile.empty:
         profile = across.profile_text(report.profile, width)
         about = f"{across.profile_sentence(report.profile)} {across.NEVER_AVERAGED}"
         sections["Across benchmarks"] = [wrapped(about), profile.rstrip()]
-    sections["How it fails"] = [wrapped(report.failing)]
+    sections["How it fails"] = [wrapped(report.failing), wrapped(report.original_answers)]
     if report.examples:
         paragraphs = [wrapped(report.examples_note)]
         for example in report.examples:
             paragraphs.append(labelled([line for item, response in _shown(example) for line in _lines(item, response)]))
         sections[report.examples_title] = paragraphs
     if report.length:
-        sections["How long it answers"] = [wrapped(report.length)]
+        lengths = report.lengths.filter(regex="^(perturbation|seed_tokens|(tokens|cut_off)(_low|_high)?)$")
+        stated = [name for name in ("tokens", "seed_tokens", "cut_off") if lengths[name].notna().any()]
+        sections["How long it answers"] = [wrapped(report.length), *table(lengths, ["perturbation", *stated])]
     sections["Where its figures come from"] = [labelled(report.facts)]
     blocks = []
     for title, paragraphs in sections.items():
@@ -283,6 +317,11 @@ def as_text(report: RunReport, width: int) -> str:
         blocks.append(f"{wrapped(title)}\n{underline}")
         blocks += [paragraph for paragraph in paragraphs if paragraph]
     return "\n\n".join(blocks) + "\n"
+
+
+def _cause_line(part: Row) -> tuple[str, str]:
+    size = wording.UNKNOWN if part["reason"] else wording.cell(part, "share")
+    return part["label"], f"{size}. {part['meaning']}"
 
 
 def _lines(item: Row, response: cards.Response) -> list[tuple[str, str]]:

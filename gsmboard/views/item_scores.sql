@@ -25,9 +25,18 @@ select
     avg(characters) filter (score is not null) as characters,
     avg(tokens) filter (score is not null) as tokens,
     avg(cut_off::int) filter (score is not null) as cut_off,
+    -- The shares of the samples on which those two means rest.
+    avg((score is not null and tokens is not null)::int) as with_tokens,
+    avg((score is not null and cut_off is not null)::int) as with_cut_off,
     -- Where the gold differs from the seed's: the shares that give a wrong answer, and that give the seed's gold.
     any_value(gold_differs) as gold_differs,
     avg((gives_seed_gold is not null)::int) as any_wrong_answer,
-    avg((gives_seed_gold is true)::int) as original_answer
+    avg((gives_seed_gold is true)::int) as original_answer,
+    -- With `wrong_and_cut_off`, these are disjoint ways to be wrong.
+    avg((gives_seed_gold is true and cut_off is not true)::int) as uncut_original_answer,
+    avg((
+        (score = 0 and gold = 'None' and outcome <> 'no_answer') is true
+        and gives_seed_gold is not true and cut_off is not true
+    )::int) as uncut_other_guess
 from decoded_samples
 group by run_id, item, pair_tag

@@ -28,7 +28,7 @@ with graded as (
         case
             when original_answer is not null then null
             when items > 0 and answered is null then 'The file has verdicts, and no answers to compare with a seed''s gold.'
-            else 'There is no wrong answer to a variant whose gold differs from its seed''s.'
+            else 'There is no known wrong answer to a variant whose gold differs from its seed''s.'
         end as original_answer_reason
     from runs
     -- The board gives the rows of `metrics` that it has kept, in place of working them out again.

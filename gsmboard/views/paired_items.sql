@@ -4,7 +4,7 @@ with items as materialized (from item_scores),
 
 seeds as (
     select
-        run_id, item, pair_tag, samples, score, unknown, wrong_and_cut_off, tokens, cut_off,
+        run_id, item, pair_tag, samples, score, unknown, wrong_and_cut_off, tokens, cut_off, with_tokens, with_cut_off,
         count(*) over (partition by run_id, item) as tags
     from items
     where coalesce(perturbation, 'seed') = 'seed'
@@ -30,6 +30,10 @@ select
     case when items.item <> seeds.item then seeds.unknown end as seed_unknown,
     case when items.item <> seeds.item then seeds.tokens end as seed_tokens,
     case when items.item <> seeds.item then seeds.cut_off end as seed_cut_off,
+    case when items.item <> seeds.item then seeds.with_tokens end as seed_with_tokens,
+    case when items.item <> seeds.item then seeds.with_cut_off end as seed_with_cut_off,
+    seeds.samples as seed_samples,
+    seeds.wrong_and_cut_off as seed_wrong_and_cut_off,
     -- What `both_correct` would be if the variant were its seed, asked again.
     right_twice(seed_score, seeds.samples) as seed_twice,
     right_twice(seed_score + seed_unknown, seeds.samples) as seed_twice_max,

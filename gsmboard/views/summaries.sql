@@ -5,7 +5,9 @@ with by_name as (
         map(list(metric), list(estimates)) as figures,
         -- A mean over the few responses that state their tokens could be far from the mean over all.
         nearly_all() * sum(case metric when 'accuracy' then sum_b when 'unknown' then -sum_a end) as enough_items,
-        nearly_all() * sum(case metric when 'asp' then sum_b end) as enough_pairs
+        nearly_all() * sum(case metric when 'asp' then sum_b end) as enough_pairs,
+        sum(sum_a) filter (metric = 'seed_accuracy_max') - sum(sum_a) filter (metric = 'seed_accuracy') as unknown_seeds,
+        enough_pairs - nearly_all() * coalesce(unknown_seeds, 0) as enough_seeds
     from estimates
     group by run_id, level, part
 ),
@@ -30,8 +32,8 @@ wide as (
         figures['characters'] as characters,
         if_enough(figures['tokens'], enough_items) as tokens,
         if_enough(figures['cut_off'], enough_items) as cut_off,
-        if_enough(figures['seed_tokens'], enough_pairs) as seed_tokens,
-        if_enough(figures['seed_cut_off'], enough_pairs) as seed_cut_off,
+        if_enough(figures['seed_tokens'], enough_seeds) as seed_tokens,
+        if_enough(figures['seed_cut_off'], enough_seeds) as seed_cut_off,
         if_enough(figures['repeat_asp'], enough_pairs) as repeat_asp,
         figures['original_answer'] as original_answer,
         figures['unknown'] as unknown,

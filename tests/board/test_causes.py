@@ -53,6 +53,9 @@ RUNS = {
     "whole": ROWS,
     "bare": without([row for row in ROWS if row["sample"] == 0], "tokens", "finish_reason"),
     "uncounted seeds": without(SEED_ROWS, "tokens", "finish_reason") + VARIANT_ROWS,
+    "one sample counted": [
+        row if row["sample"] == 0 else row | {"tokens": None, "finish_reason": None} for row in ROWS
+    ],
     "marked": [row if row["way"] == "cut" else row | {"finish_reason": None} for row in ROWS],
     "failing": [row | FAILED if at % 11 == 0 else row for at, row in enumerate(ROWS)],
 }
@@ -110,6 +113,20 @@ def test_tokens_of_some_responses_do_not_pass_for_the_tokens_of_all(board):
     assert (overall["tokens"], overall["cut_off"], overall["seed_tokens"]) == (None, None, None)
     unanswerable = figures(board, "uncounted seeds", "critical_thinking")
     assert unanswerable["tokens"] == figures(board, "whole", "critical_thinking")["tokens"]
+
+
+def test_one_sample_does_not_speak_for_the_others_of_its_question(board):
+    found = figures(board, "one sample counted")
+    assert [found[name] for name in ("tokens", "cut_off", "seed_tokens", "seed_cut_off")] == [None] * 4
+
+
+def test_failed_requests_leave_the_mean_over_the_responses(board):
+    answered = [row for row in RUNS["failing"] if row["response"]]
+    found = figures(board, "failing")
+    assert found["tokens"] == pytest.approx(mean(row["tokens"] for row in answered))
+    assert found["seed_tokens"] == pytest.approx(
+        mean(row["tokens"] for row in answered if row["perturbation"] == "seed")
+    )
 
 
 def test_a_file_may_mark_only_the_responses_that_were_cut_off(board):

@@ -22,8 +22,9 @@ _CHARACTERS_A_FILE = 400_000
 _OF_A_QUESTION = ["family", "item", "perturbation", "perspective", "question", "seed_question", "gold"]
 _OF_A_SAMPLE = [
     *("item", "sample", "counted", "score", "outcome", "answer", "rule", "response"),
-    *("span_start", "span_end", "first_error_step", "step_rewards"),
+    *("span_start", "span_end", "first_error_step", "step_rewards", "cut_off", "gives_seed_gold"),
 ]
+_FILTERED_BY = ("score", "outcome", "first_error_step", "cut_off", "gives_seed_gold")
 
 
 class ItemFiles:
@@ -91,12 +92,12 @@ class ItemFiles:
         """Each item's HTML. With several samples: their tally, and what lets the script choose among them."""
 
         @cache
-        def unfit(score: float, outcome: str | None, step: int | None) -> list[int]:
-            sample = {"score": score, "outcome": outcome, "first_error_step": step}
+        def unfit(*values: Hashable) -> list[int]:
+            sample = dict(zip(_FILTERED_BY, values, strict=True))
             return [at for at, (name, value) in enumerate(filters) if not cards.fits(sample, {name: value})]
 
         def about(sample: Row) -> list[Any]:
-            misses = unfit(sample["score"], sample["outcome"], sample["first_error_step"])
+            misses = unfit(*(sample[name] for name in _FILTERED_BY))
             return [cards.one_sample(sample), wording.verdict(sample["score"]), sample["answer"], misses]
 
         return {

@@ -28,7 +28,8 @@ def of_benchmark(new_page: NewPage, scope: Scope) -> Iterator[FileCanvas]:
     yield show
 
     chosen = runs[runs["run_id"].isin(board.opening.first_choice(runs, scope, MOST_RUNS["perturbations"]))]
-    controls = ("Measure", "measure", pages.MEASURES), ("Split by", "by", _titled("perturbation", "perspective"))
+    measures = pages.measures(board, scope)
+    controls = ("Measure", "measure", measures), ("Split by", "by", _titled("perturbation", "perspective"))
     for show, (metric, by) in _every_choice(new_page, "perturbations", *controls):
         pages.perturbations(show, scope, chosen, metric, by)
         yield show

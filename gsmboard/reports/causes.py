@@ -1,0 +1,108 @@
+"""Why a run fails variants of seeds that it solves, in words."""
+
+from dataclasses import dataclass, field
+
+from gsmboard.board import Board
+from gsmboard.board.causes import Overthinking, Split
+from gsmboard.scope import Scope
+from gsmboard.stats.intervals import ALPHA
+from gsmboard.store.runs import PUBLISHED
+from gsmboard.wording import Row, assured, counted, cut_off_part, ends, fixed, interval, percent, rate
+
+_WORDS = {
+    "noise": ("Noise floor", "Another sample of the seed would fail too, with nothing changed."),
+    "cut_off": ("Cut off", "The response to the variant hit the token limit."),
+    "original_answer": (
+        "The seed's gold",
+        "The answer fits the seed. That suggests memorising, but overlooking the change gives it too, and it can be "
+        "a step towards the new answer.",
+    ),
+    "guess": ("Guesses", "It gives some other answer where a needed fact is missing."),
+    "rest": ("The rest", "Other wrong or missing answers."),
+}
+_WITH_A_FILTER = ("cut_off", "original_answer")  # These are also values of the Questions page's `failure`.
+
+
+@dataclass
+class Explanation:
+    title: str
+    sentence: str
+    parts: list[Row] = field(default_factory=list)  # Those of `Split`, with a `label`, a `meaning` and a `failure`.
+    note: str = ""
+    overthinking: str = ""
+
+
+def explained(board: Board, row: Row, scope: Scope) -> Explanation | None:
+    """None for a run without pairs."""
+    if row["variant_accuracy"] is None:
+        return None
+    does_drop = row["pdr"] is not None and assured(row, "pdr") > 0
+    title = "Why it drops" if does_drop else "Where it fails a variant"
+    if row["source"] == PUBLISHED:
+        return Explanation(title, "The causes are unknown: published figures have no responses.")
+    split = board.causes.split(row, scope)
+    overthinking = _overthinking(board.causes.overthinking(row["run_id"], scope))
+    if not split.seed_only["share_max"]:
+        return Explanation(title, "In no pair does it solve the seed and fail the variant.", overthinking=overthinking)
+    return Explanation(title, _sentence(split), list(map(_in_words, split.parts)), _note(split, row), overthinking)
+
+
+def _sentence(split: Split) -> str:
+    lost = rate(split.seed_only, "share", 1)
+    sentence = f"In {lost} of {counted(split.pairs, 'pair')}, it solves the seed and fails the variant."
+    left = split.beyond_noise
+    if left is None:
+        return sentence
+    (noise,) = (part for part in split.parts if part["cause"] == "noise")
+    sentence += f" Asked the seed again, it would fail in {rate(noise, 'share', 1)}."
+    least, most = ends(left, "share")
+    if least < 0 < most:
+        return f"{sentence} Unknown verdicts leave it open whether the changes add to that."
+    size = f"{rate(left, 'share', 1)} of pairs (95% interval {interval(left, 'share')})"
+    chance = "which is beyond chance" if left["p_value"] < ALPHA else "which may be chance"
+    if most < 0:
+        return f"{sentence} So variants fail less than repeats: the difference is {size}, {chance}."
+    return f"{sentence} That leaves {size} to the changes, {chance}."
+
+
+def _in_words(part: Row) -> Row:
+    label, meaning = _WORDS[part["cause"]]
+    has_items = part["cause"] in _WITH_A_FILTER and part["share"]
+    return part | {
+        "label": label,
+        "meaning": part["reason"] or meaning,
+        "failure": part["cause"] if has_items else None,
+    }
+
+
+def _note(split: Split, row: Row) -> str:
+    unknown = {part["cause"] for part in split.parts if part["reason"]}
+    sentences = ["The parts are shares of all pairs, largest first, with 95% intervals."]
+    if split.beyond_noise:
+        sentences.append(
+            "What a repeat would fail counts only as noise, so a part is below zero where variants do better."
+        )
+    if unknown:
+        sentences.append("An unknown cause is counted within the other parts.")
+    if row["variant_only"]:
+        at_least = "at least " if row["unknown"] else ""
+        gained = percent(row["variant_only"] / row["pairs"], 1)
+        sentences.append(
+            f"The change in accuracy is net of {at_least}{gained} of pairs in which only the variant is solved."
+        )
+    if cut_off_part(row):
+        counts = "counts only the responses that visibly break off" if row["cut_off"] is None else "is another figure"
+        sentences.append(f"The cut-offs' share of the net drop, given above, {counts}.")
+    return " ".join(sentences)
+
+
+def _overthinking(found: Overthinking | None) -> str:
+    if found is None:
+        return ""
+    sentence = (
+        f"On average it spends {fixed(found.tokens, 0)} tokens on unanswerable questions against "
+        f"{fixed(found.seed_tokens, 0)} on their seeds, more than chance explains."
+    )
+    if found.cut_off:
+        sentence += f" Of its responses to unanswerable questions, {percent(found.cut_off, 1)} are cut off."
+    return sentence
