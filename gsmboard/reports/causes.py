@@ -7,7 +7,7 @@ from gsmboard.board.causes import Overthinking, Split
 from gsmboard.scope import Scope
 from gsmboard.stats.intervals import ALPHA
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import Row, assured, counted, cut_off_part, ends, fixed, interval, percent, rate
+from gsmboard.wording import Row, counted, cut_off_part, ends, fixed, interval, percent, rate
 
 _WORDS = {
     "noise": ("Noise floor", "Another sample of the seed would fail too, with nothing changed."),
@@ -31,12 +31,17 @@ class Explanation:
     note: str = ""
     overthinking: str = ""
 
+    @property
+    def full_bar(self) -> float:
+        return max(part["share_high"] for part in self.parts if not part["reason"])
+
 
 def explained(board: Board, row: Row, scope: Scope) -> Explanation | None:
     """None for a run without pairs."""
     if row["variant_accuracy"] is None:
         return None
-    does_drop = row["pdr"] is not None and assured(row, "pdr") > 0
+    least_drop = row["pdr"] if row["source"] == PUBLISHED else row["pdr_low"]
+    does_drop = least_drop is not None and least_drop > 0
     title = "Why it drops" if does_drop else "Where it fails a variant"
     if row["source"] == PUBLISHED:
         return Explanation(title, "The causes are unknown: published figures have no responses.")
@@ -54,7 +59,7 @@ def _sentence(split: Split) -> str:
     if left is None:
         return sentence
     (noise,) = (part for part in split.parts if part["cause"] == "noise")
-    sentence += f" Asked the seed again, it would fail in {rate(noise, 'share', 1)}."
+    sentence += f" With the seed asked again in place of the variant, that would be {rate(noise, 'share', 1)}."
     least, most = ends(left, "share")
     if least < 0 < most:
         return f"{sentence} Unknown verdicts leave it open whether the changes add to that."
@@ -91,8 +96,9 @@ def _note(split: Split, row: Row) -> str:
             f"The change in accuracy is net of {at_least}{gained} of pairs in which only the variant is solved."
         )
     if cut_off_part(row):
-        counts = "counts only the responses that visibly break off" if row["cut_off"] is None else "is another figure"
-        sentences.append(f"The cut-offs' share of the net drop, given above, {counts}.")
+        sentences.append("Above, cut-offs are given as a share of the net drop, and not of the pairs.")
+        if row["cut_off"] is None:
+            sentences.append("That share counts only the responses that visibly break off.")
     return " ".join(sentences)
 
 

@@ -108,7 +108,12 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
         show.markup(html_tables.heat_table(known, by, metric, show.address, caption))
         if metric != "tokens":  # The chart's scale is in percent.
             show.chart_downloads(partial(breakdowns.heat_map, known, by, metric), "heatmap")
-        show.downloads(board.table(scope, by), partial(tables.render_leaderboard, by=by), "perturbations")
+        if is_about_length:
+            show.downloads(
+                known, partial(tables.render, shown=["model", by, metric, f"seed_{metric}"]), "perturbations"
+            )
+        else:
+            show.downloads(board.table(scope, by), partial(tables.render_leaderboard, by=by), "perturbations")
         show.flaws(known)
 
     _missing_fact(show, scope)

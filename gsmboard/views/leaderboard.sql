@@ -18,8 +18,8 @@ with graded as (
             when round(solved_seeds, 6) < fewest_solved_seeds()
                 then 'PDR divides by the solved seeds, and means little where there are too few solved seeds.'
         end as reason,
-        case when tokens is null then 'The file does not count the tokens of nearly every response.' end as tokens_reason,
-        case when cut_off is null then 'The file does not say of nearly every response why it ended.' end as cut_off_reason,
+        case when tokens is null then 'The file does not count the tokens of each response.' end as tokens_reason,
+        case when cut_off is null then 'The file does not say of each response why it ended.' end as cut_off_reason,
         case
             when repeat_asp is not null then null
             when getvariable('decoding') <> 'mean' then 'The noise floor needs several samples, and this rule picks one.'

@@ -166,7 +166,7 @@ def test_a_purely_noisy_model_has_nothing_beyond_its_noise_floor(board):
     assert split.parts[0]["cause"] == "noise"
     for excess in (split.beyond_noise, parts["cut_off"], parts["guess"], parts["rest"]):
         assert excess["share_low"] < 0 < excess["share_high"]
-    assert re.search(r"Asked the seed again.{40,160}, which may be chance\. Noise floor", text := said(board, "noisy"))
+    assert re.search(r"seed asked again.{40,160}, which may be chance\. Noise floor", text := said(board, "noisy"))
     assert "tokens on unanswerable" not in text
 
 
@@ -193,7 +193,7 @@ def test_a_change_that_helps_is_said_to_help(board, served):
     page = run_report.as_document(report)
     assert "Which changes hurt or help it" in page and HELPS in page and HURTS not in page
     drawn = Page("perturbations", benchmark="self-reported", models=[board.find("helped").id])
-    drawn.sees("It is helped beyond chance by problem understanding.", "No change lowers the accuracy of helped.")
+    drawn.sees("It is helped beyond chance by problem understanding.", "No change lowers the accuracy of helped")
     drawn.lacks("Each model's worst")
 
 
