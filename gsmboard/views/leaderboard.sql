@@ -18,8 +18,8 @@ with graded as (
             when round(solved_seeds, 6) < fewest_solved_seeds()
                 then 'PDR divides by the solved seeds, and means little where there are too few solved seeds.'
         end as reason,
-        case when tokens is null then 'The file does not count the tokens of nearly every response.' end as tokens_reason,
-        case when cut_off is null then 'The file does not say of nearly every response why it ended.' end as cut_off_reason,
+        case when tokens is null then 'The file does not count the tokens of each response.' end as tokens_reason,
+        case when cut_off is null then 'The file does not say of each response why it ended.' end as cut_off_reason,
         case
             when repeat_asp is not null then null
             when getvariable('decoding') <> 'mean' then 'The noise floor needs several samples, and this rule picks one.'
@@ -28,7 +28,7 @@ with graded as (
         case
             when original_answer is not null then null
             when items > 0 and answered is null then 'The file has verdicts, and no answers to compare with a seed''s gold.'
-            else 'There is no wrong answer to a variant whose gold differs from its seed''s.'
+            else 'There is no known wrong answer to a variant whose gold differs from its seed''s.'
         end as original_answer_reason
     from runs
     -- The board gives the rows of `metrics` that it has kept, in place of working them out again.
