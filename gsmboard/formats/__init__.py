@@ -8,4 +8,4 @@ from gsmboard.formats.plain_rows import read_files, read_rows
 from gsmboard.formats.reading import read_results
 from gsmboard.formats.records import Record, ResultsFile, Upload
 
-READER_VERSION = 4  # Raise it when a file that was read before may give other records.
+READER_VERSION = 5  # Raise it when a file that was read before may give other records.

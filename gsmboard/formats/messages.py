@@ -1,5 +1,6 @@
 """Questions and replies inside chat messages and API objects."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gsmboard.formats import limits, values
@@ -133,8 +134,9 @@ def _object_replies(value: dict[str, Any], depth: int) -> list[Reply]:
 def _with_details(reply: Reply, value: dict[str, Any]) -> Reply:
     """The reply with the finish reason, tokens, verdict and reward that the object around it gives."""
     reason = value.get("finish_reason") or value.get("stop_reason") or value.get("done_reason")
-    usage = mapping(value.get("usage"))
-    tokens = values.count(usage.get("completion_tokens", usage.get("output_tokens")))
+    tokens = output_tokens(mapping(value.get("usage")))
+    if tokens is None:
+        tokens = values.count(value.get("eval_count"))  # Ollama's own format.
     correct = value.get("correct", value.get("label"))
     # A value model scores every token, and its last score is that of the whole response.
     rewards = [value["reward"]] if "reward" in value else as_list(value.get("vscores"))
@@ -145,6 +147,15 @@ def _with_details(reply: Reply, value: dict[str, Any]) -> Reply:
         correct=correct if isinstance(correct, bool) else reply.correct,
         reward=values.real(rewards[-1]) if rewards else reply.reward,
     )
+
+
+def output_tokens(usage: Mapping[str, Any]) -> int | None:
+    """The tokens that a model wrote, reasoning included. Gemini counts its thinking only in the total."""
+    written = values.count(usage.get("completion_tokens", usage.get("output_tokens")))
+    prompt, total = values.count(usage.get("prompt_tokens")), values.count(usage.get("total_tokens"))
+    if prompt is None or total is None:
+        return written
+    return max(total - prompt, written or 0)
 
 
 def _text_key(value: dict[str, Any]) -> str:

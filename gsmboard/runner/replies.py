@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from gsmboard.formats import values
+from gsmboard.formats.messages import output_tokens
 
 _BROKEN_OFF = ("error", "abort", "aborted", "cancelled", "insufficient_system_resource")
 
@@ -40,11 +41,8 @@ def read_reply(body: str) -> Reply:
 
 
 def _usage(counts: Mapping[str, Any]) -> dict[str, int]:
-    usage = {name: counts[name] for name in ("prompt_tokens", "completion_tokens") if type(counts.get(name)) is int}
-    if "prompt_tokens" in usage and type(counts.get("total_tokens")) is int:
-        written = counts["total_tokens"] - usage["prompt_tokens"]  # Gemini counts its thinking only in the total.
-        usage["completion_tokens"] = max(written, usage.get("completion_tokens", 0))
-    return usage
+    usage = {"prompt_tokens": values.count(counts.get("prompt_tokens")), "completion_tokens": output_tokens(counts)}
+    return {name: count for name, count in usage.items() if count is not None}
 
 
 def _choice(entry: Mapping[str, Any]) -> Choice | None:
