@@ -13,9 +13,10 @@ from gsmboard.integrations.rewards import reward
 from gsmboard.scope import Scope
 
 if TYPE_CHECKING:
-    from gsmboard.board import Board
+    from gsmboard.editing import add_benchmark, label
     from gsmboard.grading import Grader
     from gsmboard.ingestion import ingest
+    from gsmboard.notebook import Board
     from gsmboard.pipeline.asking import NeedsChoiceError
 
 __all__ = [
@@ -26,18 +27,22 @@ __all__ = [
     "NeedsChoiceError",
     "Scope",
     "Verdict",
+    "add_benchmark",
     "drop_score",
     "grade",
     "ingest",
+    "label",
     "reward",
 ]
 
 # These names are imported on first use, since grading alone needs no DuckDB or pandas.
 _LAZY = {
-    "Board": "gsmboard.board",
+    "Board": "gsmboard.notebook",
     "Grader": "gsmboard.grading",
     "NeedsChoiceError": "gsmboard.pipeline.asking",
+    "add_benchmark": "gsmboard.editing",
     "ingest": "gsmboard.ingestion",
+    "label": "gsmboard.editing",
 }
 
 

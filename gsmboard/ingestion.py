@@ -8,6 +8,7 @@ from gsmboard.board import Board
 from gsmboard.errors import explaining_lack_of_memory
 from gsmboard.formats.in_memory import Given, sources_of
 from gsmboard.formats.maps import Conditions, FieldMap
+from gsmboard.notebook import IngestReports
 from gsmboard.pipeline.asking import NeedsChoiceError
 from gsmboard.pipeline.commit import commit
 from gsmboard.pipeline.read import Options, Sources, files_in
@@ -56,9 +57,9 @@ def ingest(
         pipeline = Pipeline(catalog, options, run_to_complete, pool, share_seeds=True, progress=progress)
         prepared = prepare(pipeline, sources, board)
     if dry_run:
-        return preview(prepared, board)
+        return IngestReports.of(preview(prepared, board))
     commit(prepared, catalog.store)
-    return with_figures(prepared, board)
+    return IngestReports.of(with_figures(prepared, board))
 
 
 def prepare(pipeline: Pipeline, sources: Sources, board: Board) -> list[Prepared]:

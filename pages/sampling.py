@@ -72,7 +72,7 @@ st.caption(
 )
 labelled = controls.graded_runs(scope).dropna(subset="trace_error")
 reference = board.rewards.trace_error_reference()
-groups = {"Runs on this board": labelled, "Uesato et al. (second-hand)": reference}
+groups = charts.error_groups(labelled, reference)
 show.chart(charts.errors(groups), "errors", "Final-answer error against trace error")
 if labelled.empty:
     show.notice("No run here has step labels. Without them, the Questions page still marks arithmetic slips.")

@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gsmboard.cli.common import by_name, local_catalog, mirrored_catalog, terminal_width
+from gsmboard.cli.common import by_name, local_catalog, terminal_width
 from gsmboard.errors import GsmboardError
 from gsmboard.grading.answer_types.by_type import ANSWER_TYPES
-from gsmboard.grading.compare import symbolic
 from gsmboard.wording import counted, one_line, title
 
 if TYPE_CHECKING:
@@ -39,24 +38,24 @@ def benchmark_at(source: str, columns: dict[str, str]) -> "Benchmark":
         looks_like_a_path = bool(path.suffix) or len(path.parts) > 1
         if not looks_like_a_path or source in registry.available():
             return registry.load(source)
-    found, notes = _read(path, path.stem, columns)
+    from gsmboard.benchmarks.layouts import read_benchmark
+    from gsmboard.benchmarks.layouts.collecting import Stated
+
+    _check_is_reviewed(path)
+    stated = Stated(columns=columns)
+    found, notes = read_benchmark(path, path.stem, stated=stated, gsm8k=lambda: local_catalog().benchmarks.gsm8k())
     for note in notes:
         click.echo(f"Warning: {note}", err=True)
     return found
 
 
-def _read(file: Path, name: str, columns: dict[str, str], **stated: Any) -> tuple["Benchmark", list[str]]:
-    from gsmboard.benchmarks.layouts import read_benchmark
-    from gsmboard.benchmarks.layouts.collecting import Stated
+def _check_is_reviewed(file: Path) -> None:
     from gsmboard.perturb.workspace import awaits_review
 
     if awaits_review(file):
         raise GsmboardError(
             f"{file} is empty, since no variant is accepted yet. Decide on them: gsmboard review {file}"
         )
-    return read_benchmark(
-        file, name, stated=Stated(columns=columns, **stated), gsm8k=lambda: local_catalog().benchmarks.gsm8k()
-    )
 
 
 @click.group()
@@ -77,22 +76,17 @@ def benchmark() -> None:
 @column_option
 def add(file: Path, name: str, columns: dict[str, str], **stated: Any) -> None:
     """Add a file or a folder of questions: a public benchmark in its own layout, any table, or one from `generate`."""
-    from gsmboard.benchmarks.registry import BUILT_IN
+    from gsmboard.editing import add_benchmark
 
-    found, notes = _read(file, name, columns, **stated)
-    if found.answer_type == "latex" and not symbolic.is_installed():
-        notes.append(f"Its runs cannot be graded without Math-Verify. {symbolic.INSTALL}")
-    catalog, mirror = mirrored_catalog(name)
-    options = [f"--{option.replace('_', '-')}={value}" for option, value in stated.items() if value is not None]
-    options += [f"--column={role}={path}" for role, path in columns.items()]
-    is_new = catalog.benchmarks.add(found, options)
-    if mirror and mirror.add_benchmarks([name]):
-        click.echo(f"Published to the dataset {mirror.repo.name}")
-    click.echo(f"{'Added' if is_new else 'Already here:'} {_described(found)}")
-    if name in BUILT_IN and abs(len(found.items) / BUILT_IN[name].items - 1) > 0.01:
-        notes.append(f"The public {name} has {BUILT_IN[name].items:,} items; coverage will be relative to this file.")
-    for note in notes:
-        click.echo(f"Warning: {note}", err=True)
+    _check_is_reviewed(file)
+    added = add_benchmark(file, name, columns=columns, **stated)
+    if added.published_to:
+        click.echo(f"Published to the dataset {added.published_to}")
+    click.echo(
+        f"{'Added' if added.is_new else 'Already here:'} {_described(name, added.items, added.pairs, added.hash)}"
+    )
+    for warning in added.warnings:
+        click.echo(f"Warning: {warning}", err=True)
 
 
 @benchmark.command(name="list")
@@ -122,7 +116,8 @@ def get(name: str) -> None:
 
     A busy Hub is asked up to four times, and a rejected token is left out. Offline, the Hugging Face cache is used.
     """
-    click.echo(f"Ready: {_described(local_catalog().benchmarks.load(name, replace_damaged=True))}")
+    found = local_catalog().benchmarks.load(name, replace_damaged=True)
+    click.echo(f"Ready: {_described(found.name, len(found.items), found.pairs, found.hash)}")
 
 
 @benchmark.command()
@@ -233,5 +228,5 @@ def _print_flag_counts(found: "Benchmark", flags: Sequence["Flag"]) -> None:
         click.echo(f"By check: {counts}.\nA flag is a reason to read an item, and some are false alarms.")
 
 
-def _described(found: "Benchmark") -> str:
-    return f"{found.name}: {counted(len(found.items), 'item')}, {counted(found.pairs, 'pair')}, hash {found.hash}"
+def _described(name: str, items: int, pairs: int, content_hash: str) -> str:
+    return f"{name}: {counted(items, 'item')}, {counted(pairs, 'pair')}, hash {content_hash}"

@@ -138,17 +138,9 @@ def board_and_scope(without_suspects: bool, **options: Any) -> tuple["Board", Sc
 
 
 def mirrored_catalog(named: str | None = None) -> tuple["Catalog", "Mirror | None"]:
-    """The store's catalog, up to date with the dataset that $GSMBOARD_DATASET names, if it names one.
+    from gsmboard import editing
 
-    The text of the `named` benchmark may go to that dataset.
-    """
-    from gsmboard.publishing.mirror import Mirror
-
-    catalog = local_catalog()
-    if mirror := Mirror.from_environment(catalog, [named] if named else []):
-        with catalog.store.writing():
-            mirror.pull()
-    return catalog, mirror
+    return editing.mirrored_catalog(named)
 
 
 def local_catalog() -> "Catalog":

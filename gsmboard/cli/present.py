@@ -1,6 +1,5 @@
 """A run's report, figures for a paper, and the static site."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +20,9 @@ from gsmboard.wording import counted, one_line
 if TYPE_CHECKING:
     from gsmboard.board import Board
     from gsmboard.store.catalog import Catalog
+
+_OF_SEVERAL_RUNS = ("perturbations", "pairs", "prompts", "scatter", "heatmap", "trends", "skills", "trace-errors")
+_OF_NAMED_RUNS = ("compare", "sampling", "selective", "spread")
 
 
 @click.command()
@@ -49,10 +51,12 @@ def report(run: str, out: Path | None, no_responses: bool, **options: Any) -> No
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["perturbations", "pairs", "prompts", "scatter", "heatmap", "trends"]))
+@click.argument("kind", type=click.Choice([*_OF_SEVERAL_RUNS, *_OF_NAMED_RUNS]))
 @click.option("--out", "-o", required=True, type=FILE, help="A .svg, .pdf, .png or .html file.")
-@click.option("--run", "runs", multiple=True, help="Show this run or published model. Give it once for each.")
-@click.option("--metric", type=click.Choice(["pdr", "accuracy", "asp"]), help="For perturbations, heatmap and trends.")
+@click.option(
+    "--run", "runs", multiple=True, help="Show this published model, or the runs of this name. May be repeated."
+)
+@click.option("--metric", type=click.Choice(["pdr", "accuracy", "asp"]), help="For the figures that offer a choice.")
 @click.option("--by", type=click.Choice(["perturbation", "perspective"]), default="perturbation")
 @click.option("--against", type=click.Choice(["parameters", "step", "characters", "base"]), default="parameters")
 @scoring_options
@@ -62,22 +66,18 @@ def figure(
     """Write one of the pages' charts. Without --benchmark, it is of the first run's, or else of GSM-Plus.
 
     perturbations and heatmap take --by, and the metric pdr or accuracy. trends takes --against, and the metric asp or
-    pdr. prompts shows all prompts of the run's model. Every format but .html needs Chrome or Chromium.
+    pdr. prompts shows all prompts of the run's model. compare needs two runs, and sampling and selective need one.
+    spread shows instance sets. Every format but .html needs Chrome or Chromium.
     """
     from gsmboard import disk
-    from gsmboard.board.selection import shown_under
-    from gsmboard.reports import figures, run_report
+    from gsmboard.reports import figures
     from gsmboard.reports.charts import export
 
     form = out.suffix.lower().lstrip(".")
     if form not in export.FORMATS:
         raise click.UsageError("End --out with .svg, .pdf, .png or .html.")
     board, scope = board_and_scope(**options)
-    run_ids = [run_report.find_row(board, run, scope) for run in runs]
-    if scope.benchmark is None:
-        first = board.successor(run_ids[0], scope) if run_ids else None
-        scope = replace(scope, benchmark=shown_under(first.record.benchmark if first else None))
-    data = export.as_bytes(figures.named_figure(board, scope, kind, run_ids, metric, by, against), form)
+    data = export.as_bytes(figures.named_figure(board, scope, kind, runs, metric, by, against), form)
     disk.write_bytes(out, data)
     click.echo(f"Wrote {out}")
 

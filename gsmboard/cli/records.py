@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import click
 
@@ -23,20 +24,13 @@ from gsmboard.wording import one_line
 @click.option("--replicate", help="The training seed, where one recipe was trained several times.")
 @click.option("--kind", help="The kind of model: closed, open or math-tuned.")
 @click.option("--verified/--unverified", default=None, help="Vouch for who wrote the responses.")
-def label(run: str, verified: bool | None, **texts: str | None) -> None:
+def label(run: str, verified: bool | None, **texts: Any) -> None:
     """Set a run's labels, and print them. An empty value clears a label."""
-    from gsmboard.pipeline.edit import edit
-    from gsmboard.pipeline.labels import parse_labels
-    from gsmboard.store.runs import LABELS
+    from gsmboard import editing
 
-    changes = parse_labels({name: text for name, text in texts.items() if text is not None})
-    if verified is not None:
-        changes["verified"] = verified
-    catalog, mirror = mirrored_catalog()
-    record = edit(catalog.find(run), mirror, **changes)
-    click.echo(f"{record.model}, run {record.run_id}")
-    for name in (*LABELS, "verified"):
-        value = getattr(record, name)
+    labels = editing.label(run, verified=verified, **texts)
+    click.echo(f"{labels.pop('model')}, run {labels.pop('run_id')}")
+    for name, value in labels.items():
         click.echo(f"  {name:<11}{'–' if value is None else one_line(str(value))}")
 
 

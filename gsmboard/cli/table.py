@@ -1,4 +1,4 @@
-"""Printing the leaderboard."""
+"""Printing the leaderboard, and a paper's main table."""
 
 from typing import Any
 
@@ -12,23 +12,74 @@ from gsmboard.cli.common import (
 )
 
 
-@click.command()
+# A metric may be written as its field is, as in cut_off.
+@click.command(context_settings={"token_normalize_func": lambda token: token.replace("_", "-")})
 @scoring_options
+@click.option(
+    "--run",
+    "runs",
+    multiple=True,
+    metavar="RUN",
+    help="Show this published model, or the runs of this name or MODEL@STEP. May be repeated.",
+)
 @click.option("--by", type=click.Choice(["perturbation", "perspective"]), help="One row for each run and part.")
-@click.option("--columns", metavar="A,B,...", help="These fields of the JSON, or rank, in this order.")
+@click.option(
+    "--across", type=click.Choice(["perturbation", "benchmark"]), help="One row for each model, and a column for each."
+)
+@click.option(
+    "--metric",
+    type=click.Choice(["accuracy", "asp", "pdr", "tokens", "cut-off", "original-answer"]),
+    help="What the cells of --across hold. By default accuracy, which is on the variants where there are pairs.",
+)
+@click.option("--replicates", is_flag=True, help="One row for each recipe, with the mean and spread of its replicates.")
+@click.option(
+    "--columns",
+    metavar="A,B,...",
+    help="These fields of the JSON, or rank, in this order. With --across, these perturbations or benchmarks.",
+)
 @format_option
-def table(by: str | None, columns: str | None, form: str, **options: Any) -> None:
-    """Print the leaderboard, sorted by ASP.
+def table(
+    runs: tuple[str, ...],
+    by: str | None,
+    across: str | None,
+    metric: str | None,
+    replicates: bool,
+    columns: str | None,
+    form: str,
+    **options: Any,
+) -> None:
+    """Print the leaderboard, sorted by ASP, or with --across a paper's main table.
 
     Without --columns, what most rows share becomes a heading, and columns are left out until the table fits the
-    terminal or LaTeX's article page. LaTeX needs only booktabs. pdfLaTeX sets a letter outside Latin-1 as ?, while
-    XeLaTeX and LuaLaTeX keep it.
-    """
-    from gsmboard.reports import tables
+    terminal or LaTeX's article page. With --run, ranks are among the named runs.
 
+    The main table has its rows in the order of --run. Markdown and LaTeX set a column's best figure in bold, among the
+    runs that answered the same items and are not in doubt. Benchmarks are never averaged.
+
+    LaTeX needs only booktabs, and breaks no word: a long name gets a line of its own. pdfLaTeX sets a letter outside
+    Latin-1 as ?, while XeLaTeX and LuaLaTeX keep it.
+    """
+    from gsmboard.reports import latex, main_table_layout, tables
+    from gsmboard.reports.choosing import Chosen
+    from gsmboard.reports.main_table import main_table
+
+    if by and across:
+        raise click.UsageError("--by gives each part a row, and --across gives it a column. Choose one of them.")
+    if metric and not across:
+        raise click.UsageError("--metric fills the cells of --across. To choose the leaderboard's, give --columns.")
     board, scope = board_and_scope(**options)
-    rows = board.table(scope, by=by, reference=form not in ("json", "csv"))
-    if columns is None:
-        click.echo(tables.render_leaderboard(rows, form, by, terminal_width()), nl=False)
+    chosen = Chosen.of(board, runs, scope, replicates)
+    names = None if columns is None else columns.replace(",", " ").split()
+    if across:
+        main = main_table(chosen, across, metric)
+        text = main_table_layout.render(main if names is None else main.only(names), form, terminal_width())
     else:
-        click.echo(tables.render_columns(rows, form, columns.replace(",", " ").split(), terminal_width()), nl=False)
+        rows = chosen.table(by, reference=form not in ("json", "csv"))
+        if names is None:
+            text = tables.render_leaderboard(rows, form, by, terminal_width())
+        else:
+            text = tables.render_columns(rows, form, names, terminal_width())
+    click.echo(text, nl=False)
+    if form == "latex":
+        for warning in latex.warnings_in(text):
+            click.echo(f"Warning: {warning}", err=True)

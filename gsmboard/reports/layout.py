@@ -1,7 +1,8 @@
 """A table in words, before it is set as text, Markdown or LaTeX: its sections, its notes, and the columns that fit."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ NARROWEST_NAME = 20  # A longer name takes several lines, where room is short.
 _LEAST_NEEDED_FIRST = ("items", "pairs", "variant_accuracy", "seed_accuracy", "f1", "accuracy", "rank")
 _SHORT_ID = 8
 GAP = "  "  # Between two columns.
+_BEFORE_UNCERTAINTY = re.compile(r" (?=\[|± )")
+
+
+class Best(str):
+    """A cell that holds the best figure of its column. Markdown and LaTeX set it in bold."""
 
 
 def text_width(text: str) -> int:
@@ -32,38 +38,76 @@ class Layout(NamedTuple):
     numeric: list[bool]
     sections: list[tuple[str | None, list[list[str]]]]
     notes: list[str]
+    name_column: int | None = None  # The column that holds the models' names.
+
+    def cells(self, column: int) -> list[str]:
+        return [row[column] for _, section in self.sections for row in section]
 
     @property
     def widths(self) -> list[int]:
-        rows = [self.headers, *(row for _, section in self.sections for row in section)]
-        return [max(map(text_width, column)) for column in zip(*rows, strict=True)]
+        return [max(map(text_width, [header, *self.cells(at)])) for at, header in enumerate(self.headers)]
+
+    def unbroken(self, column: int) -> list[str]:
+        """The pieces of a column that should stay on one line each: its words, or its figures and their intervals."""
+        split = figure_lines if self.numeric[column] else str.split
+        return [*self.headers[column].split(), *(piece for text in self.cells(column) for piece in split(text))]
+
+    @property
+    def unbroken_widths(self) -> list[int]:
+        return [max(map(text_width, self.unbroken(at)), default=1) for at in range(len(self.headers))]
 
     def narrowed(self, room: int) -> list[int]:
-        """The columns' widths within `room`, gaps included. Long words wrap first, and then intervals."""
-        widths = self.widths
-        room -= len(GAP) * (len(self.headers) - 1)
+        """The columns' widths within `room`, gaps included. A word is broken only when nothing else is left to do."""
+        widths, unbroken = self.widths, self.unbroken_widths
         word_columns = [at for at, numeric in enumerate(self.numeric) if not numeric]
 
-        def wrap_words(narrowest: int) -> None:
-            while word_columns and sum(widths) > room:
-                widest = max(word_columns, key=lambda at: widths[at])
-                if widths[widest] <= narrowest:
+        def wrap_words(narrowest: list[int]) -> None:
+            while line_width(widths) > room:
+                spare = [at for at in word_columns if widths[at] > narrowest[at]]
+                if not spare:
                     return
-                widths[widest] -= 1
+                widths[max(spare, key=lambda at: widths[at])] -= 1
 
-        wrap_words(NARROWEST_NAME)
+        wrap_words([max(width, NARROWEST_NAME) for width in unbroken])
         for at in reversed(range(len(widths))):
-            if self.numeric[at] and sum(widths) > room:
-                cells = [row[at] for _, section in self.sections for row in section]
-                lines = [line for text in cells for line in figure_lines(text)]
-                widths[at] = max(map(text_width, [self.headers[at], *lines]))
-        wrap_words(NARROWEST_NAME // 2)
+            if self.numeric[at] and line_width(widths) > room:
+                widths[at] = unbroken[at]
+        wrap_words(unbroken)
+        wrap_words([NARROWEST_NAME // 2] * len(widths))
         return widths
+
+    def only(self, columns: list[int]) -> "Layout":
+        return Layout(
+            [self.headers[at] for at in columns],
+            [self.numeric[at] for at in columns],
+            [(title, [[row[at] for at in columns] for row in section]) for title, section in self.sections],
+            self.notes,
+            columns.index(self.name_column) if self.name_column in columns else None,
+        )
+
+    def split(self, fits: Callable[["Layout"], bool]) -> list["Layout"]:
+        """As few tables as are needed for each to fit. Each repeats the columns that say whose row it is."""
+        columns = list(range(len(self.headers)))
+        repeated = [at for at in columns if at == self.name_column or not any(self.numeric[: at + 1])]
+        if repeated == columns:
+            repeated = columns[:1]
+        others = [at for at in columns if at not in repeated]
+        tables = [self]
+        count = 1
+        while count < len(others) and not all(map(fits, tables)):
+            count += 1
+            shares = [others[len(others) * at // count : len(others) * (at + 1) // count] for at in range(count)]
+            tables = [self.only(sorted([*repeated, *share])) for share in shares]
+        return tables if all(map(fits, tables)) else [self]
+
+
+def line_width(widths: Sequence[int]) -> int:
+    return sum(widths) + len(GAP) * (len(widths) - 1)
 
 
 def figure_lines(text: str) -> list[str]:
-    """A figure, and below it its interval."""
-    return text.replace(" [", "\n[").splitlines()
+    """A figure, and below it its interval or its spread."""
+    return _BEFORE_UNCERTAINTY.split(text)
 
 
 def rank_text(row: Row, several_groups: bool = False) -> str | None:
@@ -76,6 +120,12 @@ def rank_text(row: Row, several_groups: bool = False) -> str | None:
         return ranks
     letter = chr(ord("A") + group - 1) if group <= 26 else f"group {group}"
     return f"{ranks} in {letter}"
+
+
+def flaw_notes(rows: Sequence[Row]) -> list[str]:
+    """The published rows' flaws, once each."""
+    flaws = dict.fromkeys(flaw for row in rows for flaw in (row.get("flaws") or "").split("\n") if flaw)
+    return [f"† {flaw}" for flaw in flaws]
 
 
 def doubt_notes(rows: Sequence[Row]) -> list[str]:
@@ -128,7 +178,8 @@ def of(rows: list[Row], shown: list[str]) -> Layout:
         sections = [(None, sections[0][1])]
     columns = [wording.column(name) for name in shown]
     headers = [column.header for column in columns]
-    return Layout(headers, [column.is_numeric for column in columns], sections, _notes(rows, shown))
+    name_column = next((at for at, name in enumerate(shown) if name in ("model", "name")), None)
+    return Layout(headers, [column.is_numeric for column in columns], sections, _notes(rows, shown), name_column)
 
 
 def _notes(rows: list[Row], shown: list[str]) -> list[str]:
@@ -138,8 +189,7 @@ def _notes(rows: list[Row], shown: list[str]) -> list[str]:
     if any(wording.interval(row, name) for row in rows for name in shown):
         notes.append("Brackets hold 95% intervals, clustered by seed.")
     if "model" in shown or "name" in shown:
-        flaws = dict.fromkeys(flaw for row in rows for flaw in (row.get("flaws") or "").split("\n") if flaw)
-        notes += [f"† {flaw}" for flaw in flaws]
+        notes += flaw_notes(rows)
         notes += doubt_notes(rows)
         notes += unknown_notes(rows)
     if "reason" not in shown:
@@ -162,7 +212,7 @@ def fitted(rows: list[Row], shown: list[str], room: int | None) -> Layout:
             continue
         # Names wrap more tightly before a rank or an unpaired run's only figure goes.
         slack = NARROWEST_NAME // 2 if spare in ("accuracy", "rank") else 0
-        if _width_with_wrapped_names(found, shown.index("name")) <= room + slack:
+        if _width_with_wrapped_names(found, shown.index("name"), room) <= room + slack:
             break
         shown.remove(spare)
         found = of(named, shown)
@@ -188,10 +238,15 @@ def _with_labels_in_names(rows: list[Row], labels: list[str]) -> tuple[list[str]
     return titles, named
 
 
-def _width_with_wrapped_names(layout: Layout, name_column: int) -> int:
+def _width_with_wrapped_names(layout: Layout, name_column: int, room: int) -> int:
+    """Spare columns give way to a name's longest word, unless that word would take over half of the room."""
     widths = layout.widths
-    widths[name_column] = min(widths[name_column], 3 * NARROWEST_NAME // 2)
-    return sum(widths) + len(GAP) * (len(widths) - 1)
+    needed = 3 * NARROWEST_NAME // 2
+    longest_word = layout.unbroken_widths[name_column]
+    if longest_word <= room // 2:
+        needed = max(needed, longest_word)
+    widths[name_column] = min(widths[name_column], needed)
+    return line_width(widths)
 
 
 def _section(row: Row) -> str | None:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from gsmboard import wording
 from gsmboard.errors import GsmboardError
-from gsmboard.reports import layout, typesetting
+from gsmboard.reports import latex, layout, typesetting
 from gsmboard.wording import Row
 
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -59,13 +59,18 @@ def render_leaderboard(frame: pd.DataFrame, form: str, by: str | None = None, wi
         return render(frame, form, shown)
     if form == "text" and (frame["source"] != "published").any():
         shown.append("run_id")
-    room = typesetting.LATEX_CHARACTERS if form == "latex" else width
+    room = latex.CHARACTERS if form == "latex" else width
     return typesetting.typeset(layout.fitted(records(frame), shown, room), form, width)
+
+
+def field_name(typed: str) -> str:
+    """A field's name as it is compared: cut-off and Cut_off both mean cut_off."""
+    return typed.lower().replace("-", "_")
 
 
 def render_columns(frame: pd.DataFrame, form: str, names: Sequence[str], width: int | None = None) -> str:
     """Only these columns, in every format."""
-    names = list(dict.fromkeys(name.lower().replace("-", "_") for name in names))
+    names = list(dict.fromkeys(map(field_name, names)))
     if unknown := [name for name in names or [""] if name not in (*frame.columns, "rank")]:
         raise GsmboardError(f"There is no column {unknown[0]!r}. Choose from rank, {', '.join(frame.columns)}.")
     if form in ("json", "csv"):

@@ -1,68 +1,89 @@
 """A laid-out table as text, Markdown or LaTeX. Users' text stays text in each."""
 
 import re
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import zip_longest
 
-from gsmboard.reports.layout import GAP, Layout, figure_lines, text_width
+from gsmboard.reports import latex
+from gsmboard.reports.layout import GAP, Best, Layout, figure_lines, line_width, text_width
 
-LATEX_CHARACTERS = 88  # What a line of the article class holds at footnote size, with a little to spare.
-_LATEX_LINES = 40  # A tabular cannot break across pages, so a longer table is set as several.
-
+_ANY_WIDTH = 10_000
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|$~&#!@:])")
-_LATEX = str.maketrans(
-    {letter: f"\\{letter}" for letter in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "–": "--", "−": "-", "†": r"\dag{}", "[": "{[}", "]": "{]}"}
-    | {"*": "{*}", "‡": r"\ddag{}", "×": r"$\times$", "…": r"\ldots{}", "·": r"$\cdot$", "’": "'"}
-)
-# pdfLaTeX stops at most other letters, which XeLaTeX and LuaLaTeX can set.
-_BEYOND_PDFLATEX = re.compile(r"[^\x00-\x7fÀ-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]+")
+_AFTER_A_JOINT = re.compile(r"(?<=[-–_/])")
 
 
 def typeset(layout: Layout, form: str, width: int | None = None) -> str:
+    return typeset_several([layout], form, width)
+
+
+def typeset_several(layouts: Sequence[Layout], form: str, width: int | None = None) -> str:
     if form == "text":
-        lines = _text(layout, width or 10_000)
+        tables = [_text(layout, width or _ANY_WIDTH) for layout in layouts]
     elif form == "markdown":
-        lines = _markdown(layout)
+        tables = list(map(_markdown, layouts))
     else:
-        lines = _latex(layout)
-    return "\n".join(lines) + "\n"
+        tables = [latex.lines(layouts)]
+    return "\n\n".join("\n".join(lines) for lines in tables) + "\n"
 
 
-def _wrapped(row: list[str], widths: list[int]) -> list[list[str]]:
-    """A row as lines of cells."""
-    cells = [_cell_lines(text, width) for text, width in zip(row, widths, strict=True)]
-    return [list(line) for line in zip_longest(*cells, fillvalue="")]
-
-
-def _cell_lines(text: str, width: int) -> list[str]:
-    if text_width(text) <= width:
-        return [text]
-    return [line for part in figure_lines(text) for line in _wrap(part, width)]
+def has_room(layout: Layout, form: str, width: int | None = None) -> bool:
+    """Whether this can be one table, in which every name stands whole beside its figures."""
+    if form == "text":
+        return line_width(layout.unbroken_widths) <= (width or _ANY_WIDTH)
+    return form == "markdown" or latex.has_room(layout)
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    if text_width(text) == len(text):
-        return textwrap.wrap(text, width)  # Unlike rich, it breaks a model's name at a hyphen.
-    from rich.console import Console
-    from rich.text import Text
+    """Lines that end between words. Only a word that is longer than a line is broken."""
+    if text_width(text) <= width:
+        return [text]
+    lines: list[str] = []
+    for word in text.split():
+        joint = " "
+        for piece in _pieces(word, width):
+            if lines and text_width(lines[-1] + joint + piece) <= width:
+                lines[-1] += joint + piece
+            else:
+                lines.append(piece)
+            joint = ""
+    return lines
 
-    # A Text is not read as markup, and its `plain` has no colour codes.
-    return [line.plain.rstrip() for line in Text(text).wrap(Console(), width)]
+
+def _pieces(word: str, width: int) -> list[str]:
+    """A word in pieces that fit. It breaks after a hyphen or a slash, where it has any."""
+    if text_width(word) <= width:
+        return [word]
+    from rich.cells import chop_cells  # Most tables never need it.
+
+    return [piece for part in _AFTER_A_JOINT.split(word) if part for piece in chop_cells(part, width)]
 
 
 def _text(layout: Layout, room: int) -> list[str]:
+    lines: list[str] = []
+    for table in layout.split(lambda part: line_width(part.narrowed(room)) <= room):
+        lines += [*_text_table(table, room), ""]
+    for note in layout.notes:
+        first, *rest = _wrap(note, room - 2)
+        lines += [first, *(f"  {line}" for line in rest)]
+    return lines if layout.notes else lines[:-1]
+
+
+def _text_table(layout: Layout, room: int) -> list[str]:
     widths = layout.narrowed(room)
 
-    def set_line(cells: list[str]) -> str:
+    def cell_lines(text: str, column: int) -> list[str]:
+        is_stacked = layout.numeric[column] and text_width(text) > widths[column]
+        parts = figure_lines(text) if is_stacked else [text]
+        return [line for part in parts for line in _wrap(part, widths[column])]
+
+    def set_line(cells: tuple[str, ...]) -> str:
         # Figures line up on their first digits, whether or not an interval follows.
         padded = [text + " " * (width - text_width(text)) for text, width in zip(cells, widths, strict=True)]
         return GAP.join(padded).rstrip()
 
     def set_row(row: list[str]) -> list[str]:
-        return [set_line(cells) for cells in _wrapped(row, widths)]
+        cells = [cell_lines(text, column) for column, text in enumerate(row)]
+        return [set_line(line) for line in zip_longest(*cells, fillvalue="")]
 
     lines = [*set_row(layout.headers), *set_row(["-" * width for width in widths])]
     for at, (title, section) in enumerate(layout.sections):
@@ -72,10 +93,6 @@ def _text(layout: Layout, room: int) -> list[str]:
             lines += _wrap(f"{title}:", room)
         for row in section:
             lines += set_row(row)
-    if layout.notes:
-        lines.append("")
-    for note in layout.notes:
-        lines += textwrap.wrap(note, room, subsequent_indent="  ")
     return lines
 
 
@@ -84,8 +101,11 @@ def markdown_text(text: str) -> str:
 
 
 def _markdown(layout: Layout) -> list[str]:
+    def cell(text: str) -> str:
+        return f"**{markdown_text(text)}**" if isinstance(text, Best) else markdown_text(text)
+
     def line(row: list[str]) -> str:
-        return "| " + " | ".join(map(markdown_text, row)) + " |"
+        return "| " + " | ".join(map(cell, row)) + " |"
 
     rule = "|" + "|".join("---:" if numeric else ":---" for numeric in layout.numeric) + "|"
     lines: list[str] = []
@@ -96,33 +116,3 @@ def _markdown(layout: Layout) -> list[str]:
     for note in layout.notes:
         lines += [markdown_text(note), ""]
     return lines[:-1]
-
-
-def _latex_text(text: str) -> str:
-    return _BEYOND_PDFLATEX.sub(r"\\ifdefined\\Umathcode \g<0>\\else ?\\fi{}", text.translate(_LATEX))
-
-
-def _latex(layout: Layout) -> list[str]:
-    widths = layout.narrowed(LATEX_CHARACTERS - 6)  # Letters are wider than figures.
-
-    def set_row(row: list[str]) -> list[str]:
-        return [" & ".join(map(_latex_text, line)) + r" \\" for line in _wrapped(row, widths)]
-
-    def blocks() -> Iterator[list[str]]:
-        for title, section in layout.sections:
-            parts = textwrap.wrap(title or "", LATEX_CHARACTERS - 14)
-            lines = [rf"\multicolumn{{{len(widths)}}}{{@{{}}l}}{{\textit{{{_latex_text(part)}}}}} \\" for part in parts]
-            for at, row in enumerate(section):
-                yield set_row(row) if at else [r"\midrule", *lines, *set_row(row)]
-
-    pages: list[list[str]] = [[]]
-    for block in blocks():
-        if len(pages[-1]) + len(block) > _LATEX_LINES:
-            pages.append([] if block[0] == r"\midrule" else [r"\midrule"])
-        pages[-1] += block
-    alignment = "".join("r" if numeric else "l" for numeric in layout.numeric)
-    lines = [r"% Needs \usepackage{booktabs}.", r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}"]
-    for page in pages:
-        lines += [rf"\noindent\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule", *set_row(layout.headers)]
-        lines += [*page, r"\bottomrule", r"\end{tabular}\par\smallskip"]
-    return [*lines, *(rf"{{\raggedright {_latex_text(note)}\par}}" for note in layout.notes), r"\endgroup"]

@@ -40,7 +40,8 @@ COMMANDS = {
     "report": f"{SCORING} -o,--out --no-responses",
     "figure": f"{SCORING} -o,--out --run --metric=pdr|accuracy|asp --by=perturbation|perspective "
     "--against=parameters|step|characters|base",
-    "table": f"{SCORING} --columns --by=perturbation|perspective --format=text|json|csv|markdown|latex",
+    "table": f"{SCORING} --columns --by=perturbation|perspective --format=text|json|csv|markdown|latex "
+    "--run --across=perturbation|benchmark --metric=accuracy|asp|pdr|tokens|cut-off|original-answer",
     "compare": f"{SCORING} --format=text|json|csv|markdown|latex",
     "check": f"{SCORING} --against --min-asp --max-pdr",
     "export": f"{SCORING} -o,--out --format=parquet|csv|jsonl --force",

@@ -19,6 +19,7 @@ PROGRAM = "def solution():\n    return 9 * 2"
 
 def test_a_star_import_gives_every_public_name():
     public = ["Board", "GsmboardError", "InputError", "Scope", "Verdict", "drop_score", "grade", "ingest"]
+    public += ["add_benchmark", "label"]
     assert missing(public, gsmboard.__all__) == missing(public, filter(lambda n: getattr(gsmboard, n), public)) == []
 
 
@@ -218,3 +219,28 @@ def test_sql_takes_parameters_and_follows_its_scope(ids):
     assert Board().sql(query, ["middling"], Scope(grader="paper"))["broken"][0] == 1 / 32
     scope = Scope(critical_thinking=False)
     assert Board().sql(query=query, parameters=["middling"], scope=scope)["broken"][0] == approx(1 / 28)
+
+
+def test_a_benchmark_and_a_label_take_every_documented_argument(tmp_path):
+    rows = pd.DataFrame({"asked": ["What is 1 and 2?", "What is 2 and 2?"], "sum": [3, 4]})
+    stated = {"answer_type": "number", "tolerance": 0.5, "language": "en", "home": tmp_path / "elsewhere"}
+    added = gsmboard.add_benchmark(source=rows, name="two", columns={"question": "asked", "gold": "sum"}, **stated)
+    assert (added.items, added.pairs, added.warnings) == (2, 0, [])
+    answers = [{"question": question, "response": "#### 3.25"} for question in rows["asked"]]
+    (report,) = gsmboard.ingest(answers, model="mine", home=stated["home"])
+    assert (report.benchmark, report.to_dict()["accuracy"]) == ("two", 0.5)
+    labels = {"label": "Mine", "family": "Ours", "base_model": "base", "parameters": 7 * 10**9, "step": 500}
+    labels |= {"replicate": "1", "kind": "open", "verified": True}
+    assert gsmboard.label(run="mine", home=stated["home"], **labels).items() >= labels.items()
+
+
+def test_a_board_gives_the_main_table_a_chart_and_a_report(ids):
+    board = Board()
+    main = board.main_table(across="perturbation", scope=CRATES, runs=["middling"], metric="asp", replicates=True)
+    promised = ["model", "metric", "run_ids", "doubts", "flaws", "reason", "all", "all_sd", "critical_thinking"]
+    assert (missing(promised, main.columns), list(main["all"])) == ([], [27 / 32])
+    options = {"runs": ["middling"], "metric": "accuracy", "by": "perspective", "against": "parameters"}
+    assert len(board.figure(kind="perturbations", scope=CRATES, **options).data) == 5
+    report = board.report(run="middling", scope=CRATES)
+    for shown in (report.text(), report.html(), report._repr_html_(), board._repr_html_()):
+        assert "middling" in shown

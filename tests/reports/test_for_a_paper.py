@@ -1,10 +1,7 @@
 """Tables that fit a terminal or a page, and figures as files."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 
 import pytest
 from hypothesis import given
@@ -13,13 +10,9 @@ from hypothesis import strategies as st
 from gsmboard import wording
 from gsmboard.reports.charts import export
 from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl
+from tests.reports.typeset import assert_compiles_and_fits, needs
 
 LONG = "an-organisation/Made_Up_WWW-Model-{}-Instruct-DPO-merged-checkpoint-v0.2-模型&100%"
-
-
-def needs(found, what):
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {what} is installed")
 
 
 @pytest.fixture(scope="module")
@@ -60,15 +53,30 @@ def test_columns_are_chosen_in_every_format(cli):
 
 @pytest.mark.parametrize("options", [(), ("--benchmark", "gsm-plus-v0"), ("--by", "perturbation")])
 def test_the_latex_table_compiles_and_fits_the_page(cli, tmp_path, options):
-    needs(shutil.which("pdflatex"), "pdflatex")
     table = cli("table", "--format", "latex", *options).stdout
-    (tmp_path / "paper.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{table}\end{{document}}"
-    )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-1500:]
-    assert re.findall(r"Overfull .*", done.stdout) == []
+    assert_compiles_and_fits(table, tmp_path)
+
+
+def test_latex_breaks_no_word_and_warns_of_a_table_that_is_longer_than_a_page(cli):
+    result = cli("table", "--format", "latex", "--by", "perturbation")
+    assert r"an-organisation/Made\_Up\_WWW-Model-7-Instruct-DPO-merged-checkpoint-v0.2-" in result.stdout
+    assert result.stdout.count("Integer--decimal--fraction") == result.stdout.count("Digit expansion") > 12
+    assert "longer than a page" in result.stderr
+    assert cli("table", "--format", "latex", "--run", "GPT-4").stderr == ""
+
+
+def test_many_columns_take_several_tabulars(cli, tmp_path):
+    columns = "model,asp,pdr,accuracy,seed_accuracy,variant_accuracy,all_solved,false_abstention,characters,prompt"
+    table = cli("table", "--format", "latex", "--columns", columns, "--run", LONG.format(1)).stdout
+    assert table.count(r"\toprule") > 1
+    assert_compiles_and_fits(table, tmp_path)
+
+
+def test_the_terminal_keeps_words_whole_where_it_has_room(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    text = cli("table", "--by", "perturbation", "--benchmark", "gsm-plus-v0").stdout
+    assert text.count("Integer–decimal–fraction") == text.count("Digit expansion") > 12
+    assert "MAmmoTH-Coder-13B" in text
 
 
 @pytest.mark.parametrize("kind", ["perturbations", "pairs", "prompts", "scatter", "heatmap", "trends"])

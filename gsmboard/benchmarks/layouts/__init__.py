@@ -9,13 +9,14 @@ from gsmboard.benchmarks.layouts.collecting import Collector, Layout, Stated
 from gsmboard.benchmarks.layouts.tables import Table, read_tables
 from gsmboard.errors import InputError
 from gsmboard.formats.errors import RowError
+from gsmboard.formats.records import Upload
 
 # The first layout that recognises a table reads it.
 LAYOUTS: tuple[Layout, ...] = (drop, squad, umwp, gsm_symbolic, gsm_ic, gsm_hard, paired, mgsm, plain)
 
 
 def read_benchmark(
-    source: Path | Sequence[Path],
+    source: Path | Sequence[Path | Upload],
     name: str,
     origin: str | None = None,
     *,
@@ -43,7 +44,8 @@ def read_benchmark(
         raise error.at(*collector.place) from None
     if skipped:
         collector.notes.append(f"Skipped, as not part of a test set: {', '.join(skipped[:12])}.")
-    return collector.benchmark(name, origin or paths[0].absolute().name), collector.notes
+    first = paths[0].absolute() if isinstance(paths[0], Path) else paths[0]
+    return collector.benchmark(name, origin or first.name), collector.notes
 
 
 def _layout_of(table: Table) -> Layout:

@@ -9,7 +9,9 @@ from typing import Any
 
 from gsmboard.errors import InputError
 from gsmboard.formats import read_files
+from gsmboard.formats.containers.sources import display_name
 from gsmboard.formats.propose.benchmark_roles import with_usual_names
+from gsmboard.formats.records import Upload
 
 Row = dict[str, Any]
 
@@ -32,11 +34,13 @@ class Table:
         return re.findall(r"[a-z\d]+", f"{self.place.name} {self.place.parent.name}".lower())
 
 
-def read_tables(paths: Sequence[Path], columns: Mapping[str, str]) -> tuple[list[Table], list[str]]:
+def read_tables(paths: Sequence[Path | Upload], columns: Mapping[str, str]) -> tuple[list[Table], list[str]]:
     """The tables, and the names of the training sets that lie beside them."""
     tables = [Table(*file) for path in paths for file in read_files(path)]
     if not tables:
-        raise InputError(str(paths[0]), "it holds no table", "Give the file or the folder that holds the questions.", 1)
+        raise InputError(
+            display_name(paths[0]), "it holds no table", "Give the file or the folder that holds the questions.", 1
+        )
     kept = [table for table in tables if _NOT_FOR_TESTING.isdisjoint(table.words)] or tables
     named = [Table(table.name, table.place, with_usual_names(table.name, table.rows, columns)) for table in kept]
     return named, [table.name for table in tables if table not in kept]

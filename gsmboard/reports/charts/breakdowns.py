@@ -16,12 +16,15 @@ from gsmboard.reports.charts.overview import hover
 # Light in the middle in both themes, so that one colour of text reads on every cell.
 _DIVERGING = [[0, "#4393C3"], [0.5, "#F3F3F0"], [1, "#E0674F"]]
 _SEQUENTIAL = [[0, "#F3F3F0"], [1, "#4393C3"]]
+_LEGEND_CHARACTERS = 44
 
 
 def value_range(rows: pd.DataFrame, metric: str) -> tuple[float, float]:
-    """One scale for all small multiples. A very wide interval is cut, rather than flatten every bar."""
+    """One scale for all small multiples, which fits their data. A very wide interval is cut, rather than flatten every bar."""
     lowest = min(0.0, float(rows[metric].min()), max(float(rows[f"{metric}_low"].fillna(0).min()), -0.5))
-    return lowest - 0.01, 1.02
+    highest = max(float(rows.filter(items=[metric, f"{metric}_high"]).max(axis=None)), 0.01)
+    margin = (highest - lowest) / 50
+    return lowest - margin, highest + margin
 
 
 def perturbation_bars(
@@ -50,7 +53,7 @@ def perturbation_bars(
         [bar],
         style.rows_height(runs["name"]) + 40,
         margin={"l": 0, "r": 52, "t": 0, "b": 0},
-        xaxis={"tickformat": ".0%", "range": scale, "tickangle": 0, "nticks": 4, "zeroline": True},
+        xaxis={"tickformat": style.PERCENT_TICKS, "range": scale, "tickangle": 0, "nticks": 4, "zeroline": True},
         yaxis=style.row_axis(runs["run_id"], runs["name"]),
         annotations=[
             {"x": 1, "xref": "paper", "xanchor": "left", "y": at, "showarrow": False, "text": text}
@@ -69,19 +72,31 @@ def _labels(rows: pd.DataFrame, metric: str) -> list[str]:
 def all_perturbation_bars(runs: pd.DataFrame, rows: pd.DataFrame, by: str, metric: str) -> go.Figure:
     """The bars of every part as one figure, for a paper."""
     parts, scale = list(dict.fromkeys(rows[by])), value_range(rows, metric)
-    fits_three_across = len(parts) % 3 == 0 or len(parts) == 5
-    across = min(len(parts), 3 if fits_three_across else 4)
+    across = min(len(parts), 2 if len(parts) == 4 else 3)
     down = ceil(len(parts) / across)
     height = down * (style.rows_height(runs["name"]) + 75) + 20
     titles = [style.plain(wording.title(part)) for part in parts]
-    figure = make_subplots(down, across, shared_yaxes=True, subplot_titles=titles, vertical_spacing=70 / height)
+    # The room between two panels holds the left panel's value labels.
+    spacing = {"vertical_spacing": 70 / height, "horizontal_spacing": 0.11}
+    figure = make_subplots(down, across, shared_yaxes=True, subplot_titles=titles, **spacing)
+    figure.update_annotations(font_size=13)
+    labels = []
     for at, part in enumerate(parts):
         panel = perturbation_bars(runs, rows[rows[by] == part], part, metric, scale)
         place = {"row": at // across + 1, "col": at % across + 1}
         figure.add_trace(panel.data[0], **place)
         figure.update_xaxes(panel.layout.xaxis, **place).update_yaxes(panel.layout.yaxis, **place)
-    figure.update_xaxes(title=wording.column(metric).header, row=down).update_annotations(font_size=13)
-    return figure.update_layout(height=height, showlegend=False, margin={"l": 4, "r": 8, "t": 30, "b": 0})
+        if at + across >= len(parts):
+            figure.update_xaxes(title=wording.column(metric).header, **place)
+        drawn = figure.data[-1]
+        labels += [label.update(xref=f"{drawn.xaxis} domain", yref=drawn.yaxis) for label in panel.layout.annotations]
+    style.mark_partial_block(figure, runs["block"])
+    return figure.update_layout(
+        height=height,
+        showlegend=False,
+        margin={"l": 4, "r": 60, "t": 30, "b": 0},
+        annotations=[*figure.layout.annotations, *labels],
+    )
 
 
 def heat_map(rows: pd.DataFrame, by: str, metric: str) -> go.Figure:
@@ -138,7 +153,7 @@ def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], 
         bar = go.Bar(
             y=group[by],
             x=lengths,
-            name=style.wrapped(name, 44),
+            name=style.wrapped(name, _LEGEND_CHARACTERS),
             text=marks,
             textposition="outside",
             constraintext="none",
@@ -158,6 +173,38 @@ def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], 
         showlegend=True,
         xaxis=scale | {"showgrid": True},
         yaxis=style.row_axis(parts, map(wording.title, parts)),
+    )
+
+
+def with_value_labels(figure: go.Figure, rows: pd.DataFrame, value: str, series: str = "name") -> go.Figure:
+    """The `grouped_bars` of these rows for a paper, where nothing can be hovered over: each bar gets its figure."""
+    low, high = value_range(rows, value)
+    drawn = {style.wrapped(name, _LEGEND_CHARACTERS): group for name, group in rows.groupby(series)}
+    for bar in list(figure.data):
+        group = drawn[bar.name]
+        texts = [
+            f" {label}%{mark}" if label else "" for label, mark in zip(_labels(group, value), bar.text, strict=True)
+        ]
+        bar.text = None
+        # An unseen bar that ends where the interval does keeps the label clear of the interval's line.
+        figure.add_bar(
+            y=bar.y,
+            x=group[f"{value}_high"].fillna(group[value]),
+            offsetgroup=bar.name,
+            orientation="h",
+            marker={"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}},
+            text=texts,
+            textposition="outside",
+            textfont={"size": 10},
+            constraintext="none",
+            showlegend=False,
+            hoverinfo="skip",
+        )
+        bar.offsetgroup = bar.name
+    room_for_labels = (high - low) * 0.15
+    x_axis = {"title": wording.column(value).header, "tickformat": style.PERCENT_TICKS}
+    return figure.update_layout(
+        xaxis=x_axis | {"range": [0, high + room_for_labels]}, height=figure.layout.height + 4 * len(rows) + 30
     )
 
 
@@ -186,6 +233,13 @@ def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
     ).add_vline(0, line_color=colours.GREY)
 
 
+def with_both_names(figure: go.Figure, metric: str, first: str, second: str) -> go.Figure:
+    """The `differences` of two runs for a paper, where no page says which runs and which metric they are."""
+    what = style.wrapped(f"{wording.column(metric).header} of {first} minus {second}", 90)
+    caveat = "Lines are 95% intervals, and a faint bar may be chance."
+    return figure.update_layout(xaxis_title=f"{what}<br>{caveat}", height=figure.layout.height + 30)
+
+
 def prompt_bars(rows: pd.DataFrame, value: str) -> go.Figure:
     """One model's prompts. The paper's five keep their colours from model to model."""
     known = [wording.prompt_name(name) for name in ("cot", "pot", "ltm", "complex", "comp")]
@@ -197,4 +251,4 @@ def one_run(parts: pd.DataFrame, metric: str) -> go.Figure:
     figure = grouped_bars(parts.assign(name=parts["model"]), "perturbation", metric, list(parts["model"]))
     figure.update_traces(marker_color=list(parts["perturbation"].map(colours.of_parts(parts))))
     x_axis = {"title": wording.column(metric).header, "range": value_range(parts, metric)}
-    return figure.update_layout(xaxis=x_axis, showlegend=False)
+    return figure.update_layout(xaxis=x_axis | {"tickformat": style.PERCENT_TICKS}, showlegend=False)

@@ -27,10 +27,15 @@ def browser() -> str | None:
     return Chromium.find_browser(skip_local=False)
 
 
-def as_bytes(chart: go.Figure, form: str) -> bytes:
+def for_paper(chart: go.Figure) -> go.Figure:
+    """A copy in black on white, which needs no page around it."""
     chart = go.Figure(chart).update_layout(template="plotly_white", font={"size": 12, "color": "#111111"})
     chart.update_layout(margin={"l": 16, "b": 8})
-    chart.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    return chart.update_xaxes(automargin=True).update_yaxes(automargin=True)
+
+
+def as_bytes(chart: go.Figure, form: str) -> bytes:
+    chart = for_paper(chart)
     if form == "html":
         return str(chart.to_html(include_plotlyjs=True, config={"displaylogo": False})).encode()
     path = browser()

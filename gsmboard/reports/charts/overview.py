@@ -59,8 +59,9 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
                 **crosses,
             )
         )
-    traces.append(_sparse_labels(rows))
-    axis = {"tickformat": ".0%", "range": [0, 1.02]}
+    low, high = _shared_range(rows)
+    traces.append(_sparse_labels(rows, high - low))
+    axis = {"tickformat": style.PERCENT_TICKS, "range": [low, high]}
     figure = style.figure(
         traces,
         520,
@@ -71,17 +72,29 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
     )
     dotted = {"color": colours.GREY, "width": 1, "dash": "dot"}
     figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=dotted)
-    figure.add_annotation(x=0.3, y=0.34, text="no drop", showarrow=False, font={"color": colours.GREY})
-    if human is not None:
+    on_diagonal = low + 0.3 * (high - low)
+    figure.add_annotation(
+        x=on_diagonal, y=on_diagonal, yshift=18, text="no drop", showarrow=False, font={"color": colours.GREY}
+    )
+    if human is not None and low < human < high:
         figure.add_vline(human, line=dotted, annotation_text="Human on seeds", annotation_position="bottom left")
     return figure
 
 
-def _sparse_labels(rows: pd.DataFrame) -> go.Scatter:
+def _shared_range(rows: pd.DataFrame) -> tuple[float, float]:
+    """One range for both accuracies, so that the diagonal runs from corner to corner. It holds every interval."""
+    ends = rows.filter(regex="^(seed|variant)_accuracy").astype(float)
+    if ends.empty:
+        return 0, 1.02
+    return max(float(ends.min(axis=None)) - 0.05, -0.01), min(float(ends.max(axis=None)) + 0.05, 1.02)
+
+
+def _sparse_labels(rows: pd.DataFrame, span: float) -> go.Scatter:
     """Names for the marks, from the top, that are far enough apart to be read."""
     placed: dict[str, tuple[float, float]] = {}
     for name, x, y in zip(*(rows[key].tolist() for key in ("name", "seed_accuracy", "variant_accuracy")), strict=True):
-        if all(abs(y - other_y) > 0.04 or abs(x - other_x) > 0.5 for other_x, other_y in placed.values()):
+        gaps = [(abs(x - other_x) / span, abs(y - other_y) / span) for other_x, other_y in placed.values()]
+        if all(down > 0.04 or across > 0.5 for across, down in gaps):
             placed[name] = x, y
     return go.Scatter(
         x=[x for x, _ in placed.values()],

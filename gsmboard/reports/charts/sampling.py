@@ -32,6 +32,10 @@ def curves(rows: pd.DataFrame, metric: str) -> go.Figure:
     return style.figure(traces, 380, xaxis=x_axis, yaxis=style.metric_axis(metric))
 
 
+def error_groups(labelled: pd.DataFrame, reference: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {"Runs on this board": labelled, "Uesato et al. (second-hand)": reference}
+
+
 def errors(groups: dict[str, pd.DataFrame]) -> go.Figure:
     """Final-answer error against trace error, for each named group of rows."""
     traces = [

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.subplots import make_subplots
 
 from gsmboard import wording
 from gsmboard.reports.charts import colours, style
@@ -50,3 +51,16 @@ def boxes(rows: pd.DataFrame) -> go.Figure:
         xaxis={"title": "Accuracy", "tickformat": ".0%", "range": [-0.02, 1.02], "showgrid": True},
         yaxis=style.row_axis(runs["run_id"], runs["name"]),
     )
+
+
+def all_boxes(rows: pd.DataFrame) -> go.Figure:
+    """The boxes of every perturbation as one figure, for a paper. They share an axis that fits their data."""
+    panels = {str(part): boxes(own) for part, own in rows.groupby("perturbation", sort=False)}
+    titles = [style.plain(wording.title(part)) for part in panels]
+    figure = make_subplots(len(panels), 1, shared_xaxes=True, subplot_titles=titles)
+    for row, panel in enumerate(panels.values(), start=1):
+        figure.add_traces(panel.update_traces(showlegend=row == 1).data, rows=row, cols=1)
+        figure.update_yaxes(panel.layout.yaxis, row=row)
+    figure.update_xaxes(tickformat=style.PERCENT_TICKS).update_xaxes(title="Accuracy", row=len(panels))
+    height = sum(panel.layout.height - 60 for panel in panels.values()) + 60
+    return figure.update_annotations(font_size=13).update_layout(height=height, margin={"t": 30})

@@ -13,6 +13,7 @@ from gsmboard.reports.charts.colours import GREY
 
 _LOWEST_PDR = -1.0  # With few solved seeds, PDR's interval reaches far lower, and would flatten the rest of a chart.
 _LABEL_CHARACTERS, _LINE_PIXELS = 24, 15
+PERCENT_TICKS = ".2~%"  # A decimal shows only where a narrow axis needs it.
 _NO_ZOOM = {"fixedrange": True}
 
 
@@ -52,7 +53,7 @@ def error_bars(rows: pd.DataFrame, name: str, drawn_at: pd.Series | None = None)
 
 
 def rate_axis(title: str) -> dict[str, Any]:
-    return {"title": title, "tickformat": ".0%", "rangemode": "tozero"}
+    return {"title": title, "tickformat": PERCENT_TICKS, "rangemode": "tozero"}
 
 
 def metric_axis(metric: str) -> dict[str, Any]:

@@ -1,0 +1,220 @@
+"""The main table in words: its names, its cells with the best in bold, and its notes."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable
+
+from gsmboard import wording
+from gsmboard.formats.grouping import grouped
+from gsmboard.reports import layout, tables, typesetting
+from gsmboard.reports.across import NEVER_AVERAGED
+from gsmboard.reports.layout import Best, Layout
+from gsmboard.reports.main_table import Cell, Column, Line, MainTable
+from gsmboard.wording import MARKS
+
+_MEASURES = {
+    "accuracy": "Accuracy in percent",
+    "asp": "ASP in percent: the share of pairs whose seed and variant are both right",
+    "pdr": "PDR in percent: the share of seed accuracy that is lost on the variants",
+    "tokens": "Mean output tokens, reasoning included",
+    "cut_off": "Responses that hit the token limit, in percent",
+    "original_answer": "Wrong answers that give the seed's gold, in percent of those whose gold differs from it",
+}
+_HIGHER_IS_BETTER = ("accuracy", "asp")
+_OTHER_ITEMS, _PARTIAL = "*", "§"
+_MARK_NOTES = {
+    _OTHER_ITEMS: "Not on the same items as the column's unmarked figures, or not graded alike, so not comparable.",
+    _PARTIAL: "A partial run, which answered only some of the benchmark.",
+}
+_MOST_LEFT_OUT = 5
+_LONGEST_SHORT_HEADER = 8
+
+
+def render(table: MainTable, form: str, width: int | None = None) -> str:
+    if form in ("json", "csv"):
+        return tables.render(table.frame(), form)
+    shown = [line for line in table.lines if line.figures]
+    sections = grouped((_section_of(line, table), line) for line in shown)
+    # Benchmarks with other perturbations get a table of their own.
+    by_benchmark = grouped((line.runs[0]["benchmark"], line) for line in shown)
+    by_columns: dict[tuple[Column, ...], list[list[Line]]] = {}
+    for lines in sections.values():
+        alike = by_benchmark[lines[0].runs[0]["benchmark"]] if table.across == "perturbation" else shown
+        columns = tuple(column for column in table.columns if any(column in line.figures for line in alike))
+        by_columns.setdefault(columns, []).append(lines)
+    layouts = []
+    for columns, own_sections in by_columns.items():
+        found = _layout(table, list(columns), own_sections, with_bold=form != "text")
+        if table.across == "perturbation" and not typesetting.has_room(found, form, width):
+            found = _with_short_headers(found)
+        layouts.append(found)
+    layouts[-1].notes.extend(_left_out_notes([line for line in table.lines if not line.figures]))
+    return typesetting.typeset_several(layouts, form, width)
+
+
+def _section_of(line: Line, table: MainTable) -> Hashable:
+    run = line.runs[0]
+    if table.across == "benchmark":
+        return run["block"] == "reference"
+    return run["benchmark"], run["block"], run["source"]
+
+
+def _layout(table: MainTable, columns: list[Column], sections: list[list[Line]], with_bold: bool) -> Layout:
+    laid_out: list[tuple[str | None, list[list[str]]]] = []
+    for lines in sections:
+        title, names = _title_and_names(lines, table.across)
+        by_column = [names]
+        if table.replicates:
+            by_column.append([_replicates_text(line) for line in lines])
+        by_column += [_column_texts([line.figures.get(column) for line in lines], table) for column in columns]
+        laid_out.append((title, [list(row) for row in zip(*by_column, strict=True)]))
+    headers = ["Model", "n"] if table.replicates else ["Model"]
+    headers += [column.header for column in columns]
+    figures = [text for _, rows in laid_out for row in rows for text in row[1:]]
+    notes = [_caption(table)]
+    if with_bold and any(isinstance(text, Best) for text in figures):
+        best = "highest" if table.metric in _HIGHER_IS_BETTER else "lowest"
+        notes.append(
+            f"Bold marks a column's {best} figure among the runs that answered the same items and are not in doubt. "
+            "It is not a test of significance."
+        )
+    notes += [f"{mark} {note}" for mark, note in _MARK_NOTES.items() if any(mark in text for text in figures)]
+    if any(" to " in text for text in figures):
+        notes.append(layout.RANGES)
+    notes += _notes_on_runs([line for lines in sections for line in lines])
+    return Layout(headers, [at > 0 for at in range(len(headers))], laid_out, notes, name_column=0)
+
+
+def _title_and_names(lines: list[Line], across: str) -> tuple[str | None, list[str]]:
+    """The labels that all lines share go into the title, and the other labels into every name."""
+    runs = [line.runs[0] for line in lines]
+    labels = [name for name in layout.LABELS if name != "benchmark" or across == "perturbation"]
+    if across == "benchmark" and any(len({run["source"] for run in line.runs}) > 1 for line in lines):
+        labels.remove("source")
+    shared = [name for name in labels if len({run[name] for run in runs}) == 1]
+    title = layout.described(runs[0], shared)
+    if across == "perturbation" or runs[0]["block"] == "reference":
+        title = f"{wording.BLOCKS[runs[0]['block']]}; {title}"
+    details = [layout.described(run, _telling_labels(run, runs, labels, shared)) for run in runs]
+    counts = Counter(zip((run["model"] for run in runs), details, strict=True))
+    names = []
+    for run, detail in zip(runs, details, strict=True):
+        if counts[run["model"], detail] > 1:
+            detail = ", ".join(filter(None, [detail, f"run {run['run_id'][:6]}"]))
+        # Across benchmarks, a doubt or a flaw belongs to one cell.
+        name = wording.cell(run, "model") if across == "perturbation" else wording.one_line(run["model"])
+        names.append(f"{name} ({detail})" if detail else name)
+    return title[:1].upper() + title[1:] or None, names
+
+
+def _telling_labels(run: wording.Row, runs: list[wording.Row], labels: list[str], shared: list[str]) -> list[str]:
+    """The labels that go into a name. A prompt that was not stated is named only beside another of the same model."""
+    has_namesake = sum(other["model"] == run["model"] for other in runs) > 1
+    return [name for name in labels if name not in shared and (run[name] is not None or has_namesake)]
+
+
+def _replicates_text(line: Line) -> str:
+    counts = sorted({cell.row["replicates"] for cell in line.figures.values()} - {None})
+    if len(counts) > 1:
+        return f"{counts[0]}–{counts[-1]}"
+    return str(counts[0]) if counts else "–"
+
+
+def _column_texts(cells: list[Cell | None], table: MainTable) -> list[str]:
+    """One column of one section. Its figures are compared only within the largest group that has the same items."""
+    groups = grouped((cell.item_set, cell) for cell in cells if cell)
+    main_group = max(groups.values(), key=_standing, default=[])
+    contenders = [cell for cell in main_group if not cell.row["doubts"]]
+    texts: list[str] = []
+    for cell in cells:
+        if cell is None:
+            texts.append("–")
+            continue
+        text = _figure_text(cell)
+        if cell.item_set != main_group[0].item_set:
+            text += _OTHER_ITEMS
+        if table.across == "benchmark":
+            text += _PARTIAL if cell.row["block"] == "partial" else ""
+            text += "".join(MARKS[name].strip() for name in ("flaws", "doubts") if cell.row[name])
+        texts.append(Best(text) if _is_best(cell, contenders, table.metric) else text)
+    return texts
+
+
+def _standing(group: list[Cell]) -> tuple[bool, int, int]:
+    return group[0].row["block"] == "full", len(group), group[0].row["items"] or 0
+
+
+def _is_best(cell: Cell, contenders: list[Cell], metric: str) -> bool:
+    """Whether no other figure is better as printed, even with the unknown verdicts against this one."""
+    others = [_printed_ends(other) for other in contenders if other is not cell]
+    if not others or len(others) == len(contenders):
+        return False
+    least, most = _printed_ends(cell)
+    if metric in _HIGHER_IS_BETTER:
+        return all(least >= other_most for _, other_most in others)
+    return all(most <= other_least for other_least, _ in others)
+
+
+def _printed_ends(cell: Cell) -> list[float]:
+    scale, digits = (1, 0) if _is_length(cell) else (100, 1)
+    return [float(wording.fixed(scale * end, digits).replace(",", "")) for end in wording.ends(cell.row, cell.field)]
+
+
+def _is_length(cell: Cell) -> bool:
+    return wording.column(cell.field).kind == "length"
+
+
+def _figure_text(cell: Cell) -> str:
+    """A figure, or a recipe's mean ± its spread."""
+    names = [name for name in (cell.field, f"{cell.field}_sd") if cell.row.get(name) is not None]
+    if _is_length(cell):
+        return " ± ".join(wording.fixed(cell.row[name], 0) for name in names)
+    return " ± ".join(wording.in_percent(cell.row, name, 1) for name in names)
+
+
+def _caption(table: MainTable) -> str:
+    caption = _MEASURES[table.metric]
+    if table.across == "benchmark" and table.metric == "accuracy":
+        caption += ", on the variants where a benchmark has pairs"
+    caption += "."
+    if table.replicates:
+        caption += " A cell is the mean ± the standard deviation over a recipe's n replicates."
+    if table.across == "benchmark":
+        caption += f" {NEVER_AVERAGED}"
+    return caption
+
+
+def _notes_on_runs(lines: list[Line]) -> list[str]:
+    runs = [run for line in lines for run in line.runs]
+    notes = [*layout.flaw_notes(runs), *layout.doubt_notes(runs), *layout.unknown_notes(runs)]
+    notes += [reason for line in lines for reason in line.reasons]
+    notes += [run["replicates_reason"] for run in runs if run.get("replicates_reason")]
+    return list(dict.fromkeys(notes))
+
+
+def _left_out_notes(lines: list[Line]) -> list[str]:
+    notes = []
+    for reason, models in grouped((" ".join(line.reasons), line.runs[0]["model"]) for line in lines).items():
+        names = list(dict.fromkeys(map(wording.one_line, models)))
+        if len(names) > _MOST_LEFT_OUT:
+            names[_MOST_LEFT_OUT - 1 :] = [f"{len(names) - _MOST_LEFT_OUT + 1} more"]
+        notes.append(f"Left out, with no such figure: {wording.listed(names)}. {reason}".strip())
+    return notes
+
+
+def _with_short_headers(found: Layout) -> Layout:
+    """Initials in place of the long headers, and a note that spells them out."""
+    headers: list[str] = []
+    meanings = []
+    for header in found.headers:
+        short = header
+        words = re.findall(r"\w+", header)
+        if len(header) > _LONGEST_SHORT_HEADER and words:
+            initials = "".join(word[0] for word in words).upper() if len(words) > 1 else f"{header[:4]}."
+            short = initials
+            while short in (*headers, *found.headers):
+                short += "'"
+            meanings.append(f"{short}: {header}.")
+        headers.append(short)
+    caption, *notes = found.notes
+    return found._replace(headers=headers, notes=[" ".join([caption, *meanings]), *notes])
