@@ -59,7 +59,7 @@ def table(
     LaTeX needs only booktabs, and breaks no word: a long name gets a line of its own. pdfLaTeX sets a letter outside
     Latin-1 as ?, while XeLaTeX and LuaLaTeX keep it.
     """
-    from gsmboard.reports import latex, main_table_layout, tables
+    from gsmboard.reports import latex, main_table_layout, recipes, tables
     from gsmboard.reports.choosing import Chosen
     from gsmboard.reports.main_table import main_table
 
@@ -75,7 +75,9 @@ def table(
         text = main_table_layout.render(main if names is None else main.only(names), form, terminal_width())
     else:
         rows = chosen.table(by, reference=form not in ("json", "csv"))
-        if names is None:
+        if names is None and replicates:
+            text = recipes.render_table(rows, form, by, terminal_width())
+        elif names is None:
             text = tables.render_leaderboard(rows, form, by, terminal_width())
         else:
             text = tables.render_columns(rows, form, names, terminal_width())

@@ -10,18 +10,19 @@ from gsmboard.board import Board
 from gsmboard.board.board import LEVELS
 from gsmboard.board.selection import shown_under
 from gsmboard.errors import GsmboardError
+from gsmboard.reports import tables
 from gsmboard.reports.charts import breakdowns, overview, sampling, spread, trends
 from gsmboard.reports.choosing import ids_of
 from gsmboard.scope import Scope
 from gsmboard.wording import FACETS, counted, listed, title
 
 MOST_RUNS = {"perturbations": 7, "pairs": 40, "skills": 7, "spread": 7}  # The user can name more runs than these.
-_AGAINST = ("parameters", "step", "characters", "base")
+_AGAINST = ("parameters", "step", "characters", "tokens", "base")
 # The first metric of each is its default.
 _METRICS = {
     "perturbations": ("pdr", "accuracy"),
     "heatmap": ("pdr", "accuracy"),
-    "trends": ("asp", "pdr"),
+    "trends": trends.METRICS,
     "compare": ("asp", "pdr", "accuracy"),
     "sampling": ("accuracy", "asp", "pdr"),
 }
@@ -64,6 +65,7 @@ def named_figure(
         if value not in allowed:
             raise GsmboardError(f"A figure cannot take {value!r}. Choose {listed(allowed, 'or')}.")
     metrics = _METRICS.get(kind, ())
+    metric = tables.field_name(metric or "")
     if metric and metric not in metrics:
         takes = f"--metric {listed(metrics, 'or')}" if metrics else "no --metric"
         raise GsmboardError(f"The {kind} figure takes {takes}.")
@@ -103,8 +105,7 @@ def _scatter(asked: _Request) -> go.Figure:
 
 def _trends(asked: _Request) -> go.Figure:
     rows = asked.board.trends.rows(asked.scope, asked.against)
-    rows = asked.some(rows, asked.metric, f"pairs and a {asked.against} label")
-    return _fitted(trends.against(rows, asked.against, asked.metric))
+    return _fitted(trends.of_runs(rows, list(asked.runs["run_id"]), asked.against, asked.metric))
 
 
 def _prompts(asked: _Request) -> go.Figure:

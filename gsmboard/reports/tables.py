@@ -105,6 +105,8 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
 
 
 def _csv(frame: pd.DataFrame) -> str:
+    if "run_ids" in frame:
+        frame = frame.assign(run_ids=frame["run_ids"].map(" ".join))
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(map(_no_formula, frame.columns))

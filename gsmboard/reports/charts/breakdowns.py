@@ -20,7 +20,7 @@ _LEGEND_CHARACTERS = 44
 
 
 def value_range(rows: pd.DataFrame, metric: str) -> tuple[float, float]:
-    """One scale for all small multiples, which fits their data. A very wide interval is cut, rather than flatten every bar."""
+    """One scale that fits all small multiples. A very wide interval is cut, rather than flatten every bar."""
     lowest = min(0.0, float(rows[metric].min()), max(float(rows[f"{metric}_low"].fillna(0).min()), -0.5))
     highest = max(float(rows.filter(items=[metric, f"{metric}_high"]).max(axis=None)), 0.01)
     margin = (highest - lowest) / 50
@@ -72,12 +72,13 @@ def _labels(rows: pd.DataFrame, metric: str) -> list[str]:
 def all_perturbation_bars(runs: pd.DataFrame, rows: pd.DataFrame, by: str, metric: str) -> go.Figure:
     """The bars of every part as one figure, for a paper."""
     parts, scale = list(dict.fromkeys(rows[by])), value_range(rows, metric)
-    across = min(len(parts), 2 if len(parts) == 4 else 3)
+    fits_three_across = len(parts) % 3 == 0 or len(parts) == 5
+    across = min(len(parts), 3 if fits_three_across else 4)
     down = ceil(len(parts) / across)
     height = down * (style.rows_height(runs["name"]) + 75) + 20
     titles = [style.plain(wording.title(part)) for part in parts]
     # The room between two panels holds the left panel's value labels.
-    spacing = {"vertical_spacing": 70 / height, "horizontal_spacing": 0.11}
+    spacing = {"vertical_spacing": 70 / height, "horizontal_spacing": 0.09}
     figure = make_subplots(down, across, shared_yaxes=True, subplot_titles=titles, **spacing)
     figure.update_annotations(font_size=13)
     labels = []
