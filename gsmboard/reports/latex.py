@@ -11,7 +11,7 @@ CHARACTERS = 88  # About what a line holds at footnote size.
 _PAGE_LINES = 48  # A tabular cannot break across pages, so a longer table is set as several.
 _FLOAT_LINES = 52  # What a page holds, beside a caption.
 _PAGE, _GAP = 342.0, 6.0  # In points: the article class's line with a little to spare, and the room between columns.
-_NARROWEST_WORDS = 60.0
+_NARROWEST_WORDS, _NARROWEST_TITLE = 60.0, 200.0
 _ROOM_FOR_NAMES = 110.0  # Intervals go below their figures before the names get less than this.
 
 # The widths in points of Computer Modern's letters at footnote size, rounded up. Any other letter counts as a capital.
@@ -41,7 +41,7 @@ _ESCAPES = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "–": "--", "−": "-", "†": r"\dag{}", "[": "{[}", "]": "{]}"}
     | {"*": "{*}", "‡": r"\ddag{}", "×": r"$\times$", "…": r"\ldots{}", "·": r"$\cdot$", "’": "'"}
-    | {"±": r"$\pm$", "§": r"\S{}"}
+    | {"±": r"$\pm$", "§": r"\S{}", "“": "``", "”": "''"}
 )
 # pdfLaTeX stops at most other letters, which XeLaTeX and LuaLaTeX can set.
 _BEYOND_PDFLATEX = re.compile(r"[^\x00-\x7fÀ-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]+")
@@ -112,7 +112,14 @@ def _widest(texts: list[str]) -> float:
 
 
 def _stacked(text: str) -> list[str]:
-    return [Best(line) if isinstance(text, Best) else line for line in figure_lines(text)]
+    """A spread below its figure is set tight, and never in bold."""
+    found = []
+    for line in figure_lines(text):
+        if line.startswith("± "):
+            found.append(line.replace("± ", "±"))
+        else:
+            found.append(Best(line) if isinstance(text, Best) else line)
+    return found
 
 
 def _wrap(text: str, width: float) -> list[str]:
@@ -171,7 +178,7 @@ def _pages(layout: Layout) -> list[list[str]]:
     headers = _set_cells([header[::-1] for header in wrapped])[::-1]
     pages = [list(headers)]
     for title, section in layout.sections:
-        opening = [r"\midrule", *_title_lines(title or "", len(layout.headers))]
+        opening = [r"\midrule", *_title_lines(title or "", plan)]
         for previous, row in zip([None, *section], section, strict=False):
             block = list(_row_lines(layout, plan, row, previous))
             if previous is None:
@@ -183,8 +190,10 @@ def _pages(layout: Layout) -> list[list[str]]:
     return pages
 
 
-def _title_lines(title: str, columns: int) -> list[str]:
-    return [_across(rf"\textit{{{_escaped(line)}}}", columns) for line in _wrap(title, _PAGE / _ITALIC)]
+def _title_lines(title: str, plan: _Plan) -> list[str]:
+    """A title wraps at the table's edge, since a longer title would stretch the last column."""
+    room = min(_PAGE, max(_PAGE + plan.excess, _NARROWEST_TITLE))
+    return [_across(rf"\textit{{{_escaped(line)}}}", len(plan.widths)) for line in _wrap(title, room / _ITALIC)]
 
 
 def _row_lines(layout: Layout, plan: _Plan, row: list[str], previous: list[str] | None) -> Iterator[str]:

@@ -17,7 +17,8 @@ NARROWEST_NAME = 20  # A longer name takes several lines, where room is short.
 _LEAST_NEEDED_FIRST = ("items", "pairs", "variant_accuracy", "seed_accuracy", "f1", "accuracy", "rank")
 _SHORT_ID = 8
 GAP = "  "  # Between two columns.
-_BEFORE_UNCERTAINTY = re.compile(r" (?=\[|± )")
+_BEFORE_AN_INTERVAL = re.compile(r" (?=\[)")
+_BEFORE_A_SPREAD_OR_RANGE = re.compile(r" (?=± |to )")
 
 
 class Best(str):
@@ -69,9 +70,10 @@ class Layout(NamedTuple):
                 widths[max(spare, key=lambda at: widths[at])] -= 1
 
         wrap_words([max(width, NARROWEST_NAME) for width in unbroken])
-        for at in reversed(range(len(widths))):
-            if self.numeric[at] and line_width(widths) > room:
-                widths[at] = unbroken[at]
+        if line_width(widths) > room:
+            for at, numeric in enumerate(self.numeric):
+                if numeric:
+                    widths[at] = unbroken[at]
         wrap_words(unbroken)
         wrap_words([NARROWEST_NAME // 2] * len(widths))
         return widths
@@ -88,9 +90,8 @@ class Layout(NamedTuple):
     def split(self, fits: Callable[["Layout"], bool]) -> list["Layout"]:
         """As few tables as are needed for each to fit. Each repeats the columns that say whose row it is."""
         columns = list(range(len(self.headers)))
-        repeated = [at for at in columns if at == self.name_column or not any(self.numeric[: at + 1])]
-        if repeated == columns:
-            repeated = columns[:1]
+        before_figures = [at for at in columns if not self.numeric[at] and any(self.numeric[at:])]
+        repeated = [at for at in columns if at == self.name_column or at in before_figures] or columns[:1]
         others = [at for at in columns if at not in repeated]
         tables = [self]
         count = 1
@@ -106,8 +107,8 @@ def line_width(widths: Sequence[int]) -> int:
 
 
 def figure_lines(text: str) -> list[str]:
-    """A figure, and below it its interval or its spread."""
-    return _BEFORE_UNCERTAINTY.split(text)
+    """A figure, and below it its interval. Without an interval, its spread or the end of its range goes below."""
+    return (_BEFORE_AN_INTERVAL if "[" in text else _BEFORE_A_SPREAD_OR_RANGE).split(text)
 
 
 def rank_text(row: Row, several_groups: bool = False) -> str | None:

@@ -175,10 +175,7 @@ def _across_perturbations(runs: list[Row], parts: list[Row], metric: str, cells:
         found = {}
         if f"seed_{metric}" in run:
             found[Column("seed", "Seeds")] = cells.of(run, f"seed_{metric}")
-        if metric == "accuracy":
-            found[Column("all", "Variants")] = cells.of(run, "variant_accuracy")
-        else:
-            found[Column("all", "All")] = cells.of(run, metric)
+        found[Column("all", "All")] = cells.of(run, "variant_accuracy" if metric == "accuracy" else metric)
         for part in parts_by_run.get(run["run_id"], []):
             field = "variant_accuracy" if metric == "accuracy" and part["variant_accuracy"] is not None else metric
             name = part["perturbation"]

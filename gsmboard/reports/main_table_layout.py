@@ -10,6 +10,7 @@ from gsmboard.reports import layout, tables, typesetting
 from gsmboard.reports.across import NEVER_AVERAGED
 from gsmboard.reports.layout import Best, Layout
 from gsmboard.reports.main_table import Cell, Column, Line, MainTable
+from gsmboard.store.runs import PUBLISHED, SELF_REPORTED
 from gsmboard.wording import MARKS
 
 _MEASURES = {
@@ -19,6 +20,10 @@ _MEASURES = {
     "tokens": "Mean output tokens, reasoning included",
     "cut_off": "Responses that hit the token limit, in percent",
     "original_answer": "Wrong answers that give the seed's gold, in percent of those whose gold differs from it",
+}
+_ACCURACY_IS_ON = {
+    "perturbation": ", on the seeds, on all variants, and under each perturbation",
+    "benchmark": ", on the variants where a benchmark has pairs",
 }
 _HIGHER_IS_BETTER = ("accuracy", "asp")
 _OTHER_ITEMS, _PARTIAL = "*", "§"
@@ -55,23 +60,24 @@ def render(table: MainTable, form: str, width: int | None = None) -> str:
 def _section_of(line: Line, table: MainTable) -> Hashable:
     run = line.runs[0]
     if table.across == "benchmark":
-        return run["block"] == "reference"
+        return run["block"] == "reference", run["source"] == PUBLISHED
     return run["benchmark"], run["block"], run["source"]
 
 
 def _layout(table: MainTable, columns: list[Column], sections: list[list[Line]], with_bold: bool) -> Layout:
+    every_line = [line for lines in sections for line in lines]
+    counts = {_replicates_text(line) for line in every_line} if table.replicates else set()
     laid_out: list[tuple[str | None, list[list[str]]]] = []
     for lines in sections:
-        title, names = _title_and_names(lines, table.across)
-        by_column = [names]
-        if table.replicates:
+        by_column = [_names(lines, table.across)]
+        if len(counts) > 1:
             by_column.append([_replicates_text(line) for line in lines])
         by_column += [_column_texts([line.figures.get(column) for line in lines], table) for column in columns]
-        laid_out.append((title, [list(row) for row in zip(*by_column, strict=True)]))
-    headers = ["Model", "n"] if table.replicates else ["Model"]
+        laid_out.append((_title(lines, table.across), [list(row) for row in zip(*by_column, strict=True)]))
+    headers = ["Model", "n"] if len(counts) > 1 else ["Model"]
     headers += [column.header for column in columns]
     figures = [text for _, rows in laid_out for row in rows for text in row[1:]]
-    notes = [_caption(table)]
+    notes = [_caption(table, counts)]
     if with_bold and any(isinstance(text, Best) for text in figures):
         best = "highest" if table.metric in _HIGHER_IS_BETTER else "lowest"
         notes.append(
@@ -81,21 +87,37 @@ def _layout(table: MainTable, columns: list[Column], sections: list[list[Line]],
     notes += [f"{mark} {note}" for mark, note in _MARK_NOTES.items() if any(mark in text for text in figures)]
     if any(" to " in text for text in figures):
         notes.append(layout.RANGES)
-    notes += _notes_on_runs([line for lines in sections for line in lines])
+    notes += [note for lines in sections for note in _notes_on_labels(lines)]
+    notes += _notes_on_runs(every_line)
     return Layout(headers, [at > 0 for at in range(len(headers))], laid_out, notes, name_column=0)
 
 
-def _title_and_names(lines: list[Line], across: str) -> tuple[str | None, list[str]]:
-    """The labels that all lines share go into the title, and the other labels into every name."""
+def _shared_labels(lines: list[Line]) -> list[str]:
+    return [name for name in layout.LABELS if len({run[name] for line in lines for run in line.runs}) == 1]
+
+
+def _title(lines: list[Line], across: str) -> str | None:
+    """What all lines of a section share, unless it is the usual case."""
+    run = lines[0].runs[0]
+    labels = [name for name in _shared_labels(lines) if run[name] not in (None, "default")]
+    if across == "benchmark" and "benchmark" in labels:
+        labels.remove("benchmark")
+    title = layout.described(run, labels)
+    if run["block"] == "reference" or (run["block"] == "partial" and across == "perturbation"):
+        title = f"{wording.BLOCKS[run['block']]}; {title}"
+    return title[:1].upper() + title[1:] or None
+
+
+def _names(lines: list[Line], across: str) -> list[str]:
+    """Each model's name with its step and replicate, and with what tells it from another line of that model."""
     runs = [line.runs[0] for line in lines]
-    labels = [name for name in layout.LABELS if name != "benchmark" or across == "perturbation"]
-    if across == "benchmark" and any(len({run["source"] for run in line.runs}) > 1 for line in lines):
-        labels.remove("source")
-    shared = [name for name in labels if len({run[name] for run in runs}) == 1]
-    title = layout.described(runs[0], shared)
-    if across == "perturbation" or runs[0]["block"] == "reference":
-        title = f"{wording.BLOCKS[runs[0]['block']]}; {title}"
-    details = [layout.described(run, _telling_labels(run, runs, labels, shared)) for run in runs]
+    shared = _shared_labels(lines)
+    details = []
+    for run in runs:
+        labels = [name for name in ("step", "replicate") if name not in shared]
+        if any(other["model"] == run["model"] and other["prompt"] != run["prompt"] for other in runs):
+            labels.insert(0, "prompt")
+        details.append(layout.described(run, labels))
     counts = Counter(zip((run["model"] for run in runs), details, strict=True))
     names = []
     for run, detail in zip(runs, details, strict=True):
@@ -104,13 +126,22 @@ def _title_and_names(lines: list[Line], across: str) -> tuple[str | None, list[s
         # Across benchmarks, a doubt or a flaw belongs to one cell.
         name = wording.cell(run, "model") if across == "perturbation" else wording.one_line(run["model"])
         names.append(f"{name} ({detail})" if detail else name)
-    return title[:1].upper() + title[1:] or None, names
+    return names
 
 
-def _telling_labels(run: wording.Row, runs: list[wording.Row], labels: list[str], shared: list[str]) -> list[str]:
-    """The labels that go into a name. A prompt that was not stated is named only beside another of the same model."""
-    has_namesake = sum(other["model"] == run["model"] for other in runs) > 1
-    return [name for name in labels if name not in shared and (run[name] is not None or has_namesake)]
+def _notes_on_labels(lines: list[Line]) -> list[str]:
+    """Which models had which prompt, and which are self-reported, where neither the title nor a name says so."""
+    runs = [run for line in lines for run in line.runs]
+    shared = _shared_labels(lines)
+    models: dict[str, list[str]] = {}
+    for run in runs:
+        name = wording.one_line(run["model"])
+        has_one_prompt = all(other["prompt"] == run["prompt"] for other in runs if other["model"] == run["model"])
+        if "prompt" not in shared and run["prompt"] and has_one_prompt:
+            models.setdefault(f"With the prompt “{wording.value_text(run, 'prompt')}”", []).append(name)
+        if "source" not in shared and run["source"] == SELF_REPORTED:
+            models.setdefault(f"Self-reported on {run['benchmark'] or 'their own gold'}", []).append(name)
+    return [f"{label}: {wording.listed(list(dict.fromkeys(names)))}." for label, names in models.items()]
 
 
 def _replicates_text(line: Line) -> str:
@@ -172,13 +203,15 @@ def _figure_text(cell: Cell) -> str:
     return " ± ".join(wording.in_percent(cell.row, name, 1) for name in names)
 
 
-def _caption(table: MainTable) -> str:
+def _caption(table: MainTable, counts: set[str]) -> str:
+    """`counts` are the lines' numbers of replicates. Several take a column, named n."""
     caption = _MEASURES[table.metric]
-    if table.across == "benchmark" and table.metric == "accuracy":
-        caption += ", on the variants where a benchmark has pairs"
+    if table.metric == "accuracy":
+        caption += _ACCURACY_IS_ON[table.across]
     caption += "."
-    if table.replicates:
-        caption += " A cell is the mean ± the standard deviation over a recipe's n replicates."
+    if counts - {"–", "1"}:
+        count = "n" if len(counts) > 1 else min(counts)
+        caption += f" A cell is the mean ± the standard deviation over a recipe's {count} replicates."
     if table.across == "benchmark":
         caption += f" {NEVER_AVERAGED}"
     return caption

@@ -92,9 +92,9 @@ def test_bold_goes_to_every_tie_and_never_to_a_run_in_doubt_or_on_other_items(cl
     runs = naming("top", "twin", "low", "doubted", "early", "late")
     options = ("table", "--across", "perturbation", "--benchmark", "crates", *runs, "--format", "markdown")
     table = cli(*options).stdout
-    assert bold(table, "Variants") == {"top", "twin"}
+    assert bold(table, "All") == {"top", "twin"}
     assert "not a test" in table and "Partial runs" in table
-    assert [cells(table)[model]["Variants"].endswith(r"\*") for model in ("early", "late")].count(True) == 1
+    assert [cells(table)[model]["All"].endswith(r"\*") for model in ("early", "late")].count(True) == 1
     assert bold(cli(*options, "--metric", "tokens").stdout, "All") == {"low"}
     drops = {model: 1 - accuracy(SHARES[model], KINDS[1:]) / accuracy(SHARES[model], ["seed"]) for model in SHARES}
     lowest = min(drops["top"], drops["low"])
@@ -105,9 +105,9 @@ def test_bold_goes_to_every_tie_and_never_to_a_run_in_doubt_or_on_other_items(cl
 def test_bold_holds_at_both_ends_of_the_unknown_verdicts(cli):
     options = ("table", "--across", "perturbation", "--benchmark", "crates", "--format")
     overlapping = cli(*options, "markdown", *naming("flaky", "tuned@200:2")).stdout
-    assert " to " in cells(overlapping)["flaky"]["Variants"]
-    assert bold(overlapping, "Variants") == set()
-    assert bold(cli(*options, "markdown", *naming("flaky", "low")).stdout, "Variants") == {"flaky"}
+    assert " to " in cells(overlapping)["flaky"]["All"]
+    assert bold(overlapping, "All") == set()
+    assert bold(cli(*options, "markdown", *naming("flaky", "low")).stdout, "All") == {"flaky"}
     (row,) = json.loads(cli(*options, "json", "--run", "flaky").stdout)
     assert row["all"] < row["all_max"]
 
@@ -127,7 +127,7 @@ def test_a_recipes_cell_is_its_mean_and_spread(cli):
     values = [accuracy(share, ["digit_expansion"]) for share in REPLICATES.values()]
     (row,) = json.loads(cli(*options, "json", "--across", "perturbation").stdout)
     assert [row["digit_expansion"], row["digit_expansion_sd"]] == approx([mean(values), stdev(values)])
-    shown = cells(cli(*options, "markdown", "--across", "perturbation").stdout)["tuned"]
+    shown = cells(cli(*options, "markdown", "--across", "perturbation", "--run", "top").stdout)["tuned"]
     assert (shown["n"], shown["Digit expansion"]) == ("3", f"{100 * mean(values):.1f} ± {100 * stdev(values):.1f}")
     (row,) = json.loads(cli(*options, "json", "--across", "benchmark").stdout)
     assert (row["crates_replicates"], len(row["run_ids"])) == (3, 3)
@@ -189,7 +189,8 @@ def test_the_guides_four_commands_give_the_runs_the_table_the_test_and_the_curve
     assert sorted(round(run["accuracy"], 4) for run in runs) == entry["accuracy"]
     for model in ("plain", "augmented"):
         last = [run["variant_accuracy"] for run in runs if (run["model"], run["step"]) == (model, 1000)]
-        assert gsmboard.wording.fixed(100 * mean(last), 1) in main.split(f"\n{model} & 2 & ")[1].split(" & ")[1]
+        assert gsmboard.wording.fixed(100 * mean(last), 1) in main.split(f"\n{model} & ")[1].split(" & ")[1]
+    assert main.count(r"\toprule") == 1 and "2 replicates" in main
     assert_compiles_and_fits(rf"\begin{{table}}{main}\caption{{Ours}}\end{{table}}", tmp_path)
     assert "replicates" in test and re.search(r"p [=<] 0\.", test)
     drawn = (tmp_path / "curve.html").read_text().rpartition("Plotly.newPlot")[2]

@@ -21,6 +21,8 @@ def added(tmp_path_factory):
     rows = [q.row(q.kind == "seed" or mostly(0.8)(q), model=NAME) for q in questions(12)]
     for q in questions(12):
         right = [mostly(0.6)(q), mostly(0.9)(q)]
+        if q.seed % 2:
+            right.reverse()
         rows += [q.row(each, model="sampled", reward=0.2 + 0.7 * each, first_error_step=-1) for each in right]
     return folder / "home", gsmboard.ingest(rows, home=folder / "home")
 
