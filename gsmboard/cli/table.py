@@ -12,8 +12,7 @@ from gsmboard.cli.common import (
 )
 
 
-# A metric may be written as its field is, as in cut_off.
-@click.command(context_settings={"token_normalize_func": lambda token: token.replace("_", "-")})
+@click.command()
 @scoring_options
 @click.option(
     "--run",
@@ -28,7 +27,7 @@ from gsmboard.cli.common import (
 )
 @click.option(
     "--metric",
-    type=click.Choice(["accuracy", "asp", "pdr", "tokens", "cut-off", "original-answer"]),
+    type=click.Choice(["accuracy", "asp", "pdr", "tokens", "cut_off", "original_answer"]),
     help="What the cells of --across hold. By default accuracy, which is on the variants where there are pairs.",
 )
 @click.option("--replicates", is_flag=True, help="One row for each recipe, with the mean and spread of its replicates.")

@@ -208,7 +208,9 @@ def _row_lines(layout: Layout, plan: _Plan, row: list[str], previous: list[str] 
         else:
             cells.append([])
             if previous is None or previous[at] != text:
-                yield from _name_lines(text, len(row))
+                first, *others = _name_lines(text, len(row))
+                # The space shows that the name belongs to the figures below it.
+                yield from [first if previous is None else rf"\addlinespace[3pt]{first}", *others]
     yield from _set_cells(cells)
 
 
