@@ -8,6 +8,7 @@ import pytest
 import gsmboard
 from gsmboard.reports import html
 from tests.made_up import mostly, questions, write_benchmark
+from tests.other_benchmarks import write_symbolic
 
 NAME = "<img src=x> $a$ & co"
 
@@ -23,7 +24,9 @@ def added(tmp_path_factory):
         right = [mostly(0.6)(q), mostly(0.9)(q)]
         if q.seed % 2:
             right.reverse()
-        rows += [q.row(each, model="sampled", reward=0.2 + 0.7 * each, first_error_step=-1) for each in right]
+        for sample, is_right in enumerate(right):
+            reward = 0.9 if is_right else 0.2
+            rows.append(q.row(is_right, model="sampled", sample=sample, reward=reward, first_error_step=-1))
     return folder / "home", gsmboard.ingest(rows, home=folder / "home")
 
 
@@ -100,3 +103,16 @@ def test_the_charts_of_single_runs_are_drawn_or_say_what_they_need(added):
     for kind, what in (needs | {"skills": "by skill", "trace-errors": "step labels", "pie": "heatmap"}).items():
         with pytest.raises(gsmboard.GsmboardError, match=what):
             board.figure(kind, runs=NAME)
+
+
+def test_skills_and_instance_sets_are_drawn_with_their_figures(tmp_path):
+    sums = [{"question": f"Add {n} and 1.", "answer": n + 1, "skill": ("odd", "even")[n % 2]} for n in range(4)]
+    gsmboard.add_benchmark(sums, "sums")
+    gsmboard.ingest([{"question": row["question"], "response": "#### 1"} for row in sums], model="adder")
+    labels = gsmboard.Board().figure("skills", runs="adder").data[1].text
+    assert sorted(label.strip() for label in labels) == ["0.0%", "50.0%"]
+
+    gsmboard.add_benchmark(write_symbolic(tmp_path / "symbolic", seeds=2, instances=3), "symbolic")
+    asked = pd.read_json(tmp_path / "symbolic" / "main" / "test.jsonl", lines=True)[["question"]]
+    gsmboard.ingest(asked.assign(response="#### 3"), model="boxer")
+    assert list(gsmboard.Board().figure("spread", runs="boxer").data[0].x) == [1, 0, 0]

@@ -237,7 +237,7 @@ def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
 def with_both_names(figure: go.Figure, metric: str, first: str, second: str) -> go.Figure:
     """The `differences` of two runs for a paper, where no page says which runs and which metric they are."""
     what = style.wrapped(f"{wording.column(metric).header} of {first} minus {second}", 90)
-    caveat = "Lines are 95% intervals, and a faint bar may be chance."
+    caveat = "Lines are 95% intervals over questions, for these two runs. A faint bar may be chance."
     return figure.update_layout(xaxis_title=f"{what}<br>{caveat}", height=figure.layout.height + 30)
 
 
