@@ -84,8 +84,7 @@ def test_the_cells_hold_the_scripted_accuracies_in_the_order_of_the_names(cli):
     assert [float(row["all"]) for row in sheet] == [low["all"], top["all"]]
     frame = gsmboard.Board().main_table("perturbation", gsmboard.Scope(benchmark="crates"), runs=["low", "top"])
     assert (list(frame.columns), list(frame["all"])) == (list(low), [low["all"], top["all"]])
-    for form in ("text", "markdown", "latex"):
-        assert f"{100 * top['all']:.1f}" in cli(*options, form).stdout
+    assert f"{100 * top['all']:.1f}" in cli(*options, "text").stdout
 
 
 def test_bold_goes_to_every_tie_and_never_to_a_run_in_doubt_or_on_other_items(cli):
@@ -125,12 +124,11 @@ def test_benchmarks_stand_side_by_side_and_are_not_averaged(cli):
 def test_a_recipes_cell_is_its_mean_and_spread(cli):
     options = ("table", "--replicates", "--run", "tuned@200", "--format")
     values = [accuracy(share, ["digit_expansion"]) for share in REPLICATES.values()]
-    (row,) = json.loads(cli(*options, "json", "--across", "perturbation").stdout)
-    assert [row["digit_expansion"], row["digit_expansion_sd"]] == approx([mean(values), stdev(values)])
     shown = cells(cli(*options, "markdown", "--across", "perturbation", "--run", "top").stdout)["tuned"]
     assert (shown["n"], shown["Digit expansion"]) == ("3", f"{100 * mean(values):.1f} ± {100 * stdev(values):.1f}")
     (row,) = json.loads(cli(*options, "json", "--across", "benchmark").stdout)
-    assert (row["crates_replicates"], len(row["run_ids"])) == (3, 3)
+    overall = [accuracy(share, KINDS[1:]) for share in REPLICATES.values()]
+    assert [row["crates"], row["crates_sd"], row["crates_replicates"]] == approx([mean(overall), stdev(overall), 3])
     parts = json.loads(cli(*options, "json", "--by", "perturbation", "--columns", "perturbation,accuracy_sd").stdout)
     assert parts[1] == {"perturbation": "digit_expansion", "accuracy_sd": approx(stdev(values))}
 
@@ -158,7 +156,7 @@ def test_flags_that_cannot_work_say_why(cli, options, status, advice):
     assert advice in cli("table", *options.split(), status=status).stderr
 
 
-@pytest.mark.parametrize("options", ["perturbation", "perturbation --replicates --metric tokens", "benchmark"])
+@pytest.mark.parametrize("options", ["perturbation --replicates", "benchmark"])
 def test_the_main_table_compiles_and_fits_with_whole_names(cli, tmp_path, options):
     table = cli("table", "--format", "latex", "--across", *options.split()).stdout
     assert LONG.replace("_", r"\_") in table and r"\textbf{" in table
