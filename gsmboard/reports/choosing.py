@@ -27,6 +27,8 @@ def ids_of(board: Board, names: Sequence[str], scope: Scope, replicates: bool = 
         runs = finding.all_named(name, board.runs(scope))
         if is_named.any() and not runs:
             continue
+        if not runs:
+            _check_is_not_elsewhere(board, name, scope)
         if replicates:
             found += [run.id for recipe in board.recipes.find(name, scope) for run in (*recipe.runs, *recipe.left_out)]
         else:
@@ -35,12 +37,15 @@ def ids_of(board: Board, names: Sequence[str], scope: Scope, replicates: bool = 
     return list(dict.fromkeys(found))
 
 
+def _check_is_not_elsewhere(board: Board, name: str, scope: Scope) -> None:
+    everywhere = Scope(previews=scope.previews)
+    models = set(board.table(everywhere, reference=True)["model"].str.casefold())
+    if name.casefold() in models or finding.all_named(name, board.runs(everywhere)):
+        raise GsmboardError(f"{name} is not under {scope.benchmark}. Give one benchmark's runs at a time.")
+
+
 def _id_in_view(board: Board, name: str, scope: Scope) -> str:
     """The run that an earlier id now means. For any other name, the error says why it is not shown."""
-    everywhere = Scope(previews=scope.previews)
-    elsewhere = finding.all_named(name, board.runs(everywhere))
-    if elsewhere or name.casefold() in set(board.table(everywhere)["model"].str.casefold()):
-        raise GsmboardError(f"{name} is not under {scope.benchmark}. Give one benchmark's runs at a time.")
     run = board.find(name, scope)
     run = board.successor(run.id, scope) or run
     if run.id not in {each.id for each in board.runs(scope)}:

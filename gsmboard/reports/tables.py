@@ -47,6 +47,8 @@ def render(frame: pd.DataFrame, form: str, shown: Sequence[str] | None = None, w
     """
     if form == "json":
         return json.dumps(records(frame), indent=1, allow_nan=False) + "\n"
+    if "run_ids" in frame:
+        frame = frame.assign(run_ids=frame["run_ids"].map(" ".join))
     if form == "csv":
         return _csv(frame)
     return typesetting.typeset(layout.of(records(frame), list(frame.columns if shown is None else shown)), form, width)
@@ -105,8 +107,6 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
 
 
 def _csv(frame: pd.DataFrame) -> str:
-    if "run_ids" in frame:
-        frame = frame.assign(run_ids=frame["run_ids"].map(" ".join))
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(map(_no_formula, frame.columns))

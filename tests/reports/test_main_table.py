@@ -129,8 +129,11 @@ def test_a_recipes_cell_is_its_mean_and_spread(cli):
     (row,) = json.loads(cli(*options, "json", "--across", "benchmark").stdout)
     overall = [accuracy(share, KINDS[1:]) for share in REPLICATES.values()]
     assert [row["crates"], row["crates_sd"], row["crates_replicates"]] == approx([mean(overall), stdev(overall), 3])
-    parts = json.loads(cli(*options, "json", "--by", "perturbation", "--columns", "perturbation,accuracy_sd").stdout)
-    assert parts[1] == {"perturbation": "digit_expansion", "accuracy_sd": approx(stdev(values))}
+    parts = cells(
+        cli(*options, "markdown", "--by", "perturbation", "--columns", "perturbation,accuracy_sd,run_ids").stdout
+    )
+    _, spread, run_ids = parts["Digit"].values()
+    assert (spread, run_ids.split()) == (f"{stdev(values):.2%}", row["run_ids"])
 
 
 def test_a_name_takes_all_its_runs_and_they_are_ranked_among_themselves(cli):
@@ -146,7 +149,7 @@ def test_a_name_takes_all_its_runs_and_they_are_ranked_among_themselves(cli):
         ("--across benchmark --by perturbation", 2, "Choose one"),
         ("--metric pdr", 2, "--across"),
         ("--run nobody", 1, "no run named 'nobody'"),
-        ("--run twin --benchmark sums", 1, "twin is not under sums"),
+        ("--run twin --replicates --benchmark sums", 1, "twin is not under sums"),
         ("--across perturbation --benchmark sums", 1, "No pairs"),
         ("--across perturbation --run GPT-4 --metric cut_off", 1, "no responses"),
         ("--across benchmark --columns asp", 1, "crates"),
