@@ -132,15 +132,19 @@ def main_table(chosen: Chosen, across: str, metric: str | None = None) -> MainTa
         lines = _across_perturbations(runs, tables.records(chosen.table("perturbation")), metric, cells)
     else:
         lines = _across_benchmarks(runs, metric, cells)
-    # The line with most figures knows the columns' order best.
-    fullest_first = sorted(lines, key=lambda line: -len(line.cells))
-    with_figures = {column for line in lines for column in line.figures}
-    columns = list(dict.fromkeys(column for line in fullest_first for column in line.cells if column in with_figures))
+    columns = columns_of(lines)
     if not columns:
         reasons = dict.fromkeys(reason for line in lines for reason in line.reasons)
         cause = f"No row has a figure for {metric} by {across}."
         raise GsmboardError(" ".join([cause, *reasons, "Choose another metric, other runs or another benchmark."]))
     return MainTable(across, metric, chosen.replicates, columns, lines)
+
+
+def columns_of(lines: list[Line]) -> list[Column]:
+    """The columns in which any of these lines has a figure. The line with most cells knows their order best."""
+    fullest_first = sorted(lines, key=lambda line: -len(line.cells))
+    with_figures = {column for line in lines for column in line.figures}
+    return list(dict.fromkeys(column for line in fullest_first for column in line.cells if column in with_figures))
 
 
 def _run_ids(row: Row) -> list[str]:

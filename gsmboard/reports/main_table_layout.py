@@ -9,7 +9,7 @@ from gsmboard.formats.grouping import grouped
 from gsmboard.reports import layout, tables, typesetting
 from gsmboard.reports.across import NEVER_AVERAGED
 from gsmboard.reports.layout import Best, Layout
-from gsmboard.reports.main_table import Cell, Column, Line, MainTable
+from gsmboard.reports.main_table import Cell, Column, Line, MainTable, columns_of
 from gsmboard.store.runs import PUBLISHED, SELF_REPORTED
 from gsmboard.wording import MARKS
 
@@ -44,8 +44,8 @@ def render(table: MainTable, form: str, width: int | None = None) -> str:
     by_benchmark = grouped((line.runs[0]["benchmark"], line) for line in shown)
     by_columns: dict[tuple[Column, ...], list[list[Line]]] = {}
     for lines in sections.values():
-        alike = by_benchmark[lines[0].runs[0]["benchmark"]] if table.across == "perturbation" else shown
-        columns = tuple(column for column in table.columns if any(column in line.figures for line in alike))
+        alike = by_benchmark[lines[0].runs[0]["benchmark"]]
+        columns = tuple(columns_of(alike) if table.across == "perturbation" else table.columns)
         by_columns.setdefault(columns, []).append(lines)
     layouts = []
     for columns, own_sections in by_columns.items():
@@ -227,8 +227,9 @@ def _notes_on_runs(lines: list[Line]) -> list[str]:
 
 def _left_out_notes(lines: list[Line]) -> list[str]:
     notes = []
-    for reason, models in grouped((" ".join(line.reasons), line.runs[0]["model"]) for line in lines).items():
-        names = list(dict.fromkeys(map(wording.one_line, models)))
+    for reason, runs in grouped((" ".join(line.reasons), line.runs[0]) for line in lines).items():
+        models = (f"{wording.one_line(run['model'])} on {run['benchmark'] or 'its own gold'}" for run in runs)
+        names = list(dict.fromkeys(models))
         if len(names) > _MOST_LEFT_OUT:
             names[_MOST_LEFT_OUT - 1 :] = [f"{len(names) - _MOST_LEFT_OUT + 1} more"]
         notes.append(f"Left out, with no such figure: {wording.listed(names)}. {reason}".strip())
@@ -236,18 +237,16 @@ def _left_out_notes(lines: list[Line]) -> list[str]:
 
 
 def _with_short_headers(found: Layout) -> Layout:
-    """Initials in place of the long headers, and a note that spells them out."""
-    headers: list[str] = []
-    meanings = []
-    for header in found.headers:
-        short = header
-        words = re.findall(r"\w+", header)
-        if len(header) > _LONGEST_SHORT_HEADER and words:
-            initials = "".join(word[0] for word in words).upper() if len(words) > 1 else f"{header[:4]}."
-            short = initials
-            while short in (*headers, *found.headers):
-                short += "'"
-            meanings.append(f"{short}: {header}.")
-        headers.append(short)
+    """Initials in place of the long headers, and a note that spells them out. Headers with the same initials stay."""
+    counts = Counter(map(_shortened, found.headers))
+    headers = [_shortened(header) if counts[_shortened(header)] == 1 else header for header in found.headers]
+    meanings = [f"{short}: {header}." for short, header in zip(headers, found.headers, strict=True) if short != header]
     caption, *notes = found.notes
     return found._replace(headers=headers, notes=[" ".join([caption, *meanings]), *notes])
+
+
+def _shortened(header: str) -> str:
+    words = re.findall(r"\w+", header)
+    if len(header) <= _LONGEST_SHORT_HEADER or not words:
+        return header
+    return "".join(word[0] for word in words).upper() if len(words) > 1 else f"{header[:4]}."

@@ -14,6 +14,7 @@ import gsmboard
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.shipped import open_catalog
 from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl
+from tests.other_benchmarks import write_thirty
 from tests.recipes import ROOT
 from tests.reports.typeset import assert_compiles_and_fits
 
@@ -50,6 +51,9 @@ def store(tmp_path_factory):
         for model, right, asked in (("top", 6, 10), ("low", 8, 10), ("early", 5, 5))
         for at, row in enumerate(SUMS[:asked])
     ]
+    gsmboard.add_benchmark(thirty := write_thirty(folder / "thirty.jsonl"), "thirty", home=home)
+    asked = [json.loads(line) for line in thirty.read_text().splitlines()]
+    answers += [{"model": "wide", "question": row["question"], "response": "#### 12"} for row in asked]
     add_runs(write_jsonl(folder / "sums.jsonl", answers), home=home)
     edit(open_catalog(home).find("doubted"), doubts={"seeds": "Its seeds may be another model's."})
     return home
@@ -162,6 +166,7 @@ def test_flags_that_cannot_work_say_why(cli, options, status, advice):
 @pytest.mark.parametrize("options", ["perturbation --replicates", "benchmark"])
 def test_the_main_table_compiles_and_fits_with_whole_names(cli, tmp_path, options):
     table = cli("table", "--format", "latex", "--across", *options.split()).stdout
+    assert "\nwide & " in table
     assert LONG.replace("_", r"\_") in table and r"\textbf{" in table
     assert_compiles_and_fits(table, tmp_path)
 

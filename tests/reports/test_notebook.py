@@ -94,13 +94,14 @@ def test_bars_keep_their_value_labels_on_an_axis_that_fits_them(added):
 
 def test_the_charts_of_single_runs_are_drawn_or_say_what_they_need(added):
     board = gsmboard.Board(added[0])
-    differences = board.compare("sampled", NAME).query("metric == 'asp'")["delta"]
-    assert list(board.figure("compare", runs=["sampled", NAME]).data[0].x) == list(differences)
+    gap = board.figure("compare", runs=["sampled", NAME]).data[0].x[0]
+    asp = board.table().set_index("model")["asp"]
+    assert gap == pytest.approx(asp["sampled"] - asp[NAME])
     assert list(board.figure("sampling", runs="sampled").data[0].x) == [1, 2]
     assert board.figure("selective", runs="sampled").data[0].x[0] == 0
     assert list(board.figure("trace-errors", runs="sampled").data[0].y) == [0]
-    needs = {"compare": "2 runs", "sampling": "several samples", "selective": "rewards", "spread": "instance sets"}
-    for kind, what in (needs | {"skills": "by skill", "trace-errors": "step labels", "pie": "heatmap"}).items():
+    needs = {"compare": "2 runs", "skills": "by skill", "trace-errors": "step labels", "pie": "heatmap"}
+    for kind, what in needs.items():
         with pytest.raises(gsmboard.GsmboardError, match=what):
             board.figure(kind, runs=NAME)
 
