@@ -5,7 +5,7 @@ import pandas as pd
 from gsmboard import wording
 from gsmboard.board.comparison import ONE_REPLICATE
 from gsmboard.errors import Message, Remedy
-from gsmboard.reports import comparison, layout, tables, typesetting
+from gsmboard.reports import comparison, latex, layout, tables, typesetting
 from gsmboard.stats.intervals import ALPHA
 from gsmboard.store.run import Run
 from gsmboard.wording import Row, counted
@@ -30,15 +30,13 @@ def columns(frame: pd.DataFrame, by: str | None = None) -> list[str]:
 
 
 def render_table(frame: pd.DataFrame, form: str, by: str | None = None, width: int | None = None) -> str:
-    if form == "csv":
-        frame = frame.assign(run_ids=frame["run_ids"].map(" ".join))
     if form in ("json", "csv"):
         return tables.render(frame, form)
     rows, shown = tables.records(frame), columns(frame, by)
     if form == "markdown":
         found = layout.of(rows, shown)
     else:
-        found = layout.fitted(rows, shown, typesetting.LATEX_CHARACTERS if form == "latex" else width)
+        found = layout.fitted(rows, shown, latex.CHARACTERS if form == "latex" else width)
     return typesetting.typeset(found._replace(notes=[MEANS, *found.notes]), form, width)
 
 
