@@ -6,6 +6,7 @@ from gsmboard.formats.tools.evalchemy import Evalchemy
 from gsmboard.formats.tools.evalscope import EvalScope
 from gsmboard.formats.tools.export import Export
 from gsmboard.formats.tools.gemini_batch import GeminiBatch
+from gsmboard.formats.tools.gsm_symbolic_2026 import GsmSymbolic2026
 from gsmboard.formats.tools.helm import Helm
 from gsmboard.formats.tools.inspect_log import InspectLog
 from gsmboard.formats.tools.lighteval import Lighteval
@@ -29,6 +30,7 @@ TOOLS: tuple[type[Format], ...] = (
     OpenCompass,
     AnthropicBatch,
     GeminiBatch,
+    GsmSymbolic2026,
     OpenAIBatch,
     Helm,
     EvalScope,
