@@ -37,6 +37,7 @@ COMMANDS = {
     "submit": "--to --model --prompt --benchmark --column --rows --folders --where --seed-where --dry-run",
     "ingest": "--model --prompt --benchmark --into --column --rows --folders --where --seed-where --scheduler "
     "--dry-run --json",
+    "fetch": "--list --model",
     "report": f"{SCORING} -o,--out --no-responses",
     "figure": f"{SCORING} -o,--out --run --metric=pdr|accuracy|asp --by=perturbation|perspective "
     "--against=parameters|step|characters|base",
