@@ -9,6 +9,7 @@ from gsmboard.benchmark_checks.results import FAILED, PASSED, SKIPPED, Result
 from gsmboard.benchmarks.items import Item
 from gsmboard.scoring.arithmetic_slips import first_slip
 
+ENDS_ON_GOLD = "ends_on_gold"
 _ANNOTATION = re.compile(r"<<[^<>=]*=([^<>]*)>>")
 # Some solutions break off where their answer is due, and give it after the mark.
 _BREAKS_OFF = re.compile(r"=[\s\\$€£]*\Z")
@@ -23,7 +24,7 @@ def check(item: Item) -> list[Result]:
     if not item.solution or gold is None:
         return []
     if item.expected.language:
-        return [Result(name, SKIPPED, "Only English solutions are read.") for name in ("arithmetic", "ends_on_gold")]
+        return [Result(name, SKIPPED, "Only English solutions are read.") for name in ("arithmetic", ENDS_ON_GOLD)]
     work, marked = item.solution, ""
     if "####" in work:
         work, _, marked = work.rpartition("####")
@@ -58,7 +59,7 @@ def _arithmetic(work: str) -> Result:
 def _ending(work: str, marked: str, gold: Fraction, item: Item) -> Result:
     final = number_in(marked)
     if final is not None and not is_close(final, gold):
-        return Result.of("ends_on_gold", f"The solution's answer is {marked}, and the gold is {item.gold}.")
+        return Result.of(ENDS_ON_GOLD, f"The solution's answer is {marked}, and the gold is {item.gold}.")
     work = _ANNOTATION.sub(r" \1; ", work)
     before, _, after = work.rpartition("=")
     ending = quantities(after)
@@ -66,7 +67,7 @@ def _ending(work: str, marked: str, gold: Fraction, item: Item) -> Result:
     scales = (1, 100) if _IN_HUNDREDTHS.search(item.question) else (1,)
     values = (abs(meaning) * scale for each in ending for meaning in each.meanings for scale in scales)
     if any(is_close(value, abs(gold)) for value in values):
-        return Result.of("ends_on_gold", None)
+        return Result.of(ENDS_ON_GOLD, None)
     if not (ending and before) or _OPEN_SUM.search(after) or _UNKNOWN.search(before[-20:]):
-        return Result("ends_on_gold", SKIPPED, "The solution does not end on a result.")
-    return Result.of("ends_on_gold", f"The solution's last result is {ending[0].text}, and the gold is {item.gold}.")
+        return Result(ENDS_ON_GOLD, SKIPPED, "The solution does not end on a result.")
+    return Result.of(ENDS_ON_GOLD, f"The solution's last result is {ending[0].text}, and the gold is {item.gold}.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gsmboard import benchmark_checks
 from gsmboard.benchmark_checks.results import PASSED, SKIPPED, Result
+from gsmboard.benchmark_checks.solutions import ENDS_ON_GOLD
 from gsmboard.benchmarks.matching import question_key
 from gsmboard.benchmarks.perturbations import named
 from gsmboard.grading import Verdict, grade
@@ -77,16 +78,32 @@ def checked(candidate: Candidate, variant: Problem | None) -> tuple[Result, ...]
         return (Result.of(WELL_FORMED, candidate.fault),)
     kind = candidate.perturbation
     is_as_written = candidate.variant and question_key(candidate.variant.question) == question_key(variant.question)
+    results = benchmark_checks.check_variant(candidate.seed.as_item(), variant.as_item(kind), named(kind).unanswerable)
+    if contradiction := _contradiction(candidate, variant):
+        results = [*(each for each in results if each.check != ENDS_ON_GOLD), Result.of(ENDS_ON_GOLD, contradiction)]
     return (
         Result.of(WELL_FORMED, None),
         Result.of("is_new", candidate.repeats if is_as_written else None),
-        *benchmark_checks.check_variant(candidate.seed.as_item(), variant.as_item(kind), named(kind).unanswerable),
+        *results,
         _solved(candidate, variant),
     )
 
 
 def answer_of(verdict: Verdict) -> str:
     return verdict.answer or ("cannot be determined" if verdict.outcome == "abstained" else "no answer")
+
+
+def _contradiction(candidate: Candidate, variant: Problem) -> str | None:
+    """How an edited gold or solution disagrees with the other.
+
+    An edit rewrites the solution's last line to the gold, so the rest is graded as if it were a response.
+    """
+    if candidate.variant and candidate.variant.solution == variant.solution:
+        return None
+    verdict = grade(variant.work, variant.answer)
+    if verdict.correct or verdict.outcome == "no_answer":
+        return None
+    return f"The solution's answer reads as “{answer_of(verdict)}”, and the gold is {variant.answer}."
 
 
 def _solved(candidate: Candidate, variant: Problem) -> Result:

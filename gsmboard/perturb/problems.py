@@ -46,6 +46,11 @@ class Problem:
         """The problem as a prompt shows it, after a word such as "New" or "Original"."""
         return f"problem: {self.question}\nSolution:\n{self.solution}"
 
+    @property
+    def work(self) -> str:
+        """The solution without its last line, which only repeats the answer."""
+        return self.solution.rpartition("####")[0].strip()
+
     def as_item(self, perturbation: str | None = None) -> Item:
         key = question_key(self.question)
         return Item(item_id(key), key, self.question, self.answer, perturbation, solution=self.solution)

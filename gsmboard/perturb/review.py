@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
@@ -31,6 +31,12 @@ _HEADERS = {
 }
 
 
+class _Undoable(NamedTuple):
+    number: int
+    version: Version
+    was_accepted: bool
+
+
 class Review:
     """One reviewer's pass over all candidates, or blind over a random sample of those that others have decided on."""
 
@@ -42,6 +48,7 @@ class Review:
         rows = sorted(rows, key=_by_doubt) if sample is None else self._sampled(rows, sample)
         # The order is fixed from the start, so that nothing moves while the reviewer works.
         self._queue = [row.version.candidate.id for row in rows]
+        self._latest: list[str] = []  # The variants accepted or rejected since the start or the last edit, in order.
         self._template = html.environment(_PAGE).get_template("review.html")
 
     def app(self) -> Starlette:
@@ -148,14 +155,29 @@ class Review:
             if action != "edit" or edited != row.version.variant:
                 now = datetime.now(UTC).isoformat(timespec="seconds")
                 self.workspace.append(Decision(wanted, row.version.id, self.reviewer, action, now, edited))  # type: ignore[arg-type]
+        if action == "edit":  # Straight after an edit, Undo must not take back a decision on another variant.
+            self._latest.clear()
+        elif action != "undo":
+            self._latest.append(wanted)
         if action in ("edit", "undo"):  # An edit is accepted only once its checks have been seen.
             return RedirectResponse(f"/variant/{wanted}", 303)
         return self._to_next(wanted)
 
-    def _page(self, rows: dict[str, Reviewed], **values: Any) -> Response:
+    def _undoable(self, rows: dict[str, Reviewed], shown: Reviewed | None) -> _Undoable | None:
+        """The reviewer's decision on the variant that is shown, or else their latest, since a decision moves on."""
+        ids = [shown.version.candidate.id] if shown else []
+        for candidate_id in (*ids, *reversed(self._latest)):
+            row = rows.get(candidate_id)
+            if row and self.reviewer in row.verdicts:
+                return _Undoable(list(rows).index(candidate_id) + 1, row.version, row.verdicts[self.reviewer])
+        return None
+
+    def _page(self, rows: dict[str, Reviewed], row: Reviewed | None, **values: Any) -> Response:
         decided = sum(not self._is_open(row) for row in rows.values())
         values |= {
             "review": self,
+            "row": row,
+            "undoable": self._undoable(rows, row),
             "decided": decided,
             "total": len(rows),
             "stylesheet": html.stylesheet("document.css"),

@@ -16,6 +16,8 @@ from playwright.sync_api import expect
 from tests.perturb import scripted
 from tests.runner.endpoint_stand_in import StandIn
 
+AT_ONCE = "keys => keys.forEach(key => dispatchEvent(new KeyboardEvent('keydown', {key})))"
+
 
 @pytest.fixture(scope="module")
 def perturbed(tmp_path_factory):
@@ -68,6 +70,10 @@ def test_a_review_by_keyboard_goes_on_after_a_kill_and_a_second_reviewer_checks_
     with reviewing("--reviewer", "ann") as url:
         page.goto(url)
         expect(page.get_by_role("main")).to_contain_text("It has the seed's text.")
+        with page.expect_response(lambda response: "action=undo" in (response.request.post_data or "")):
+            page.evaluate(AT_ONCE, ["a", "u"])  # The decision is not saved yet.
+        page.wait_for_function("() => !isWaiting")
+        expect(page.get_by_role("status")).to_have_text("0 of 16 decided")
         press(page, "r", "2. Digit expansion")
         expect(page.get_by_role("article", name="Variant").locator("mark")).to_have_text("150")
         expect(page.get_by_role("main")).to_contain_text("The seed's steps give 1180")
@@ -80,6 +86,7 @@ def test_a_review_by_keyboard_goes_on_after_a_kill_and_a_second_reviewer_checks_
         page.get_by_label("Gold").fill("1,180")
         page.keyboard.press("Control+Enter")
         expect(page.get_by_role("main")).to_contain_text("3 of 3 agree with the gold")
+        expect(page.get_by_role("button", name="Undo")).to_have_count(0)
         assert kept(out) == []
         press(page, "a", "3. Adding operation")
         assert [(row["answer"], row["edited"], row["accepted"]) for row in kept(out)] == [("1180", True, True)]
@@ -93,6 +100,12 @@ def test_a_review_by_keyboard_goes_on_after_a_kill_and_a_second_reviewer_checks_
         press(page, "r", "7. Numerical substitution")
         press(page, "a", "8. ")
         press(page, "a", "9. ")
+        expect(page.get_by_role("button", name="Undo accepting no. 8")).to_be_visible()
+        press(page, "u", "8. ")
+        press(page, "u", "7. ")
+        assert len(kept(out)) == 1
+        press(page, "a", "8. ")
+        press(page, "a", "9. ")
     page.keyboard.press("a")
     expect(page.get_by_role("alert")).to_contain_text("Not saved. The review has stopped.")
     assert len(kept(out)) == 3
@@ -103,6 +116,8 @@ def test_a_review_by_keyboard_goes_on_after_a_kill_and_a_second_reviewer_checks_
         for number in range(10, 17):
             press(page, "a", f"{number}. ")
         expect(page.get_by_role("article", name="Variant")).to_contain_text("A box costs <b>$3</b>.")
+        press(page, "a", "All are decided")
+        press(page, "u", "16. ")
         press(page, "a", "All are decided")
         expect(page.get_by_role("main")).to_contain_text("11 accepted and 5 rejected")
 

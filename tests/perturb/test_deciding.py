@@ -3,6 +3,7 @@
 import pytest
 
 from gsmboard.errors import GsmboardError
+from gsmboard.perturb.candidates import Version
 from gsmboard.perturb.decisions import Decision
 from gsmboard.perturb.problems import Problem
 from gsmboard.perturb.review import Review
@@ -42,6 +43,22 @@ def test_an_edit_is_checked_again_and_needs_a_new_decision(decide, workspace, ou
     (row,) = lines(out)
     assert (row["answer"], row["edited"], row["solved_by"]) == ("94", True, None)
     assert row["checks"]["blind_solutions"] == "skipped"
+
+
+def test_an_edit_that_sets_gold_and_solution_apart_fails_a_check(workspace):
+    candidate = workspace.rows()[3].version.candidate
+
+    def faults(solution, gold):
+        edited = Problem.of(f"{candidate.variant.question} Count them.", solution, gold)
+        return [
+            each.reason for each in Version(candidate, edited).checks if each.failed and each.check == "ends_on_gold"
+        ]
+
+    assert faults("That gives 93.", "94") == ["The solution's answer reads as “93”, and the gold is 94."]
+    for solution, gold in [("100 - 7 = 93", "-93"), ("100 - 7 = 93", "None"), ("It cannot be determined.", "93")]:
+        assert len(faults(solution, gold)) == 1
+    for solution, gold in [("That gives 94.", "94"), ("It cannot be determined.", "None"), ("", "94")]:
+        assert faults(solution, gold) == []
 
 
 def test_decisions_outlast_another_perturb_and_a_torn_line(decide, perturb, workspace, out, lines):

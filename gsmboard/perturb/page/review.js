@@ -1,30 +1,34 @@
 // Keys press the page's own buttons and links. A page is replaced only once the server has answered.
 const find = (selector) => document.querySelector(selector);
 let isWaiting = false;
+let isSaving = false;
+let undoesWhenSaved = false;
 
 async function go(address, options, remember = true) {
   // A key that is pressed meanwhile would decide on a variant that nobody has seen.
   if (isWaiting) return;
   isWaiting = true;
-  const isSaving = options !== undefined;
+  isSaving = options !== undefined;
+  undoesWhenSaved = false;
   try {
     const response = await fetch(address, options);
     const text = await response.text();
-    if (!response.ok) return fail(isSaving, text);
+    if (!response.ok) return fail(text);
     find("main").replaceWith(new DOMParser().parseFromString(text, "text/html").querySelector("main"));
     if (remember && response.url !== location.href) history.pushState(null, "", response.url);
     find("main").focus();
     scrollTo(0, 0);
   } catch {
-    fail(isSaving, "The review has stopped. Start `gsmboard review` again, and then try again.");
+    return fail("The review has stopped. Start `gsmboard review` again, and then try again.");
   } finally {
     isWaiting = false;
   }
+  if (undoesWhenSaved) find("button[value=undo]")?.click();
 }
 
-function fail(wasSaving, reason) {
+function fail(reason) {
   const failure = find("#failure");
-  failure.textContent = wasSaving ? `Not saved. ${reason}` : reason;
+  failure.textContent = isSaving ? `Not saved. ${reason}` : reason;
   failure.hidden = false;
 }
 
@@ -57,6 +61,8 @@ addEventListener("keydown", (event) => {
   const place = find("#editor:not([hidden])") ?? find(".actions");
   const held = event.ctrlKey || event.metaKey ? "Control+" : "";
   const key = held + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
+  // Undo is about the decision that is being saved, so it is the one key that can wait for the answer.
+  if (key === "u" && isWaiting && isSaving && !event.repeat) undoesWhenSaved = true;
   const targets = [...place.querySelectorAll("[aria-keyshortcuts]")];
   const target = targets.find((each) => each.getAttribute("aria-keyshortcuts").split(" ").includes(key));
   if (!target || event.altKey) return;
