@@ -141,8 +141,17 @@ def _step_span(text: str, step: int, scores: Sequence[float] | None) -> marking.
 
 
 def card(item: Row, responses: Sequence[Response] = (), link: Address | None = None) -> Markup:
-    question = marking.changes(item.get("seed_question") or item["question"], item["question"])
-    return html.render("card.html", item=item, question=question, responses=responses, link=link)
+    """A passage stands below its question, which would otherwise be lost at the passage's end."""
+    passage, _, question = item["question"].rpartition(AFTER_PASSAGE)
+    seed_passage, _, seed_question = (item.get("seed_question") or item["question"]).rpartition(AFTER_PASSAGE)
+    return html.render(
+        "card.html",
+        item=item,
+        question=marking.changes(seed_question, question),
+        passage=marking.changes(seed_passage, passage) if passage else None,
+        responses=responses,
+        link=link,
+    )
 
 
 def flags_of(item: Row) -> Markup:

@@ -21,7 +21,7 @@ from gsmboard.wording import Row
 _CHARACTERS_A_FILE = 400_000
 _OF_A_QUESTION = ["family", "item", "perturbation", "perspective", "question", "seed_question", "gold"]
 _OF_A_SAMPLE = [
-    *("item", "sample", "counted", "score", "outcome", "answer", "rule", "response"),
+    *("item", "sample", "counted", "score", "f1", "outcome", "answer", "rule", "response"),
     *("span_start", "span_end", "first_error_step", "step_rewards", "cut_off", "gives_seed_gold"),
 ]
 _FILTERED_BY = ("score", "outcome", "first_error_step", "cut_off", "gives_seed_gold")
