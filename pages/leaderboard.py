@@ -19,8 +19,7 @@ with controls.bar():
         "prompt": ("Prompt", sorted(set(models["prompt"].fillna(NOT_STATED))), prompt_name),
         "kind": ("Kind of model", [*KINDS, NOT_STATED], str),
     }
-    in_use = sum(name in url.here().parameters for name in options)
-    with url.menu("filters", f"Filters ({in_use})" if in_use else "Filters"):
+    with url.filter_menu():
         wanted: dict[str, Any] = {
             name: url.choices(label, name, values, words) for name, (label, values, words) in options.items()
         }

@@ -17,14 +17,13 @@ def of_items(items: pd.DataFrame) -> tuple[dict[str, str], str]:
     """The filters in use, and the text to look for. Call it inside `controls.bar`."""
     given = url.here().parameters
     options = item_filters.options(items, given.get("perturbation", []), given.get("perspective"))
-    in_use = sum(name in given for name in options)
-    with url.menu("filters", f"Filters ({in_use})" if in_use else "Filters"):
+    with url.filter_menu():
         chosen = {
-            name: url.choice(LABELS[name], name, ["any", *values], partial(value_words, name), clears=["item"])
+            name: url.choice(LABELS[name], name, [url.ANY, *values], partial(value_words, name), clears=["item"])
             for name, values in options.items()
         }
     text = url.text("Text", "text", "In the question", clears=["item"])
-    return {name: value for name, value in chosen.items() if value != "any"}, text
+    return {name: value for name, value in chosen.items() if value != url.ANY}, text
 
 
 def with_sampling_point(scope: Scope) -> Scope:

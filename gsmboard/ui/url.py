@@ -15,9 +15,10 @@ import streamlit as st
 from markupsafe import Markup
 
 from gsmboard.reports import html
-from gsmboard.reports.address import OWN_PARAMETER, Address, require_own
+from gsmboard.reports.address import OWN_PARAMETER, STICKY, Address, Value, require_own
 
 Options = Sequence[str] | Mapping[str, str]  # Values, or values with their words.
+ANY = "any"  # The option of a filter that lets everything pass.
 ASSETS = Path(__file__).parent / "assets"
 _MACROS: Any = html.environment(ASSETS).get_template("controls.html").module
 
@@ -25,8 +26,8 @@ _MACROS: Any = html.environment(ASSETS).get_template("controls.html").module
 @dataclass
 class _Drawing:
     given: Address
-    pins: dict[str, str | None] = field(default_factory=dict)
-    menu: list[Markup] | None = None  # The controls of the menu that is being filled.
+    pins: dict[str, Value] = field(default_factory=dict)
+    menu: dict[str, Markup] | None = None  # The controls of the menu that is being filled, by parameter.
 
 
 _drawing: ContextVar[_Drawing] = ContextVar("drawing")
@@ -49,36 +50,51 @@ def here() -> Address:
     return _drawing.get().given.changed(**_drawing.get().pins)
 
 
-def pin(name: str, value: str | None) -> None:
+def pin(name: str, value: Value) -> None:
     """Have a default that depends on the data written into the address, so that the link shows the same later."""
     _drawing.get().pins[name] = value
 
 
 def _draw_control(name: str, control: Markup) -> None:
     require_own(name)
-    _draw(control)
+    menu = _drawing.get().menu
+    if menu is None:
+        _draw(control)
+    else:
+        menu[name] = control
 
 
 def _draw(control: Markup) -> None:
-    menu = _drawing.get().menu
-    if menu is not None:
-        menu.append(control)
-    else:
-        st.html(f'<div class="gsm">{control}</div>', width="content")
+    st.html(f'<div class="gsm">{control}</div>', width="content")
 
 
 def navigation(first: Sequence[str], groups: dict[str, Sequence[str]]) -> None:
-    st.html(f'<div class="gsm">{_MACROS.navigation(here(), first, groups)}</div>')
+    st.html(f'<div class="gsm">{_MACROS.navigation(here(), first, groups, STICKY)}</div>')
+
+
+@contextmanager
+def _collecting() -> Iterator[dict[str, Markup]]:
+    controls: dict[str, Markup] = {}
+    _drawing.get().menu = controls
+    yield controls
+    _drawing.get().menu = None
 
 
 @contextmanager
 def menu(key: str, label: str) -> Iterator[None]:
     """The controls that are made inside open from one button."""
-    controls: list[Markup] = []
-    _drawing.get().menu = controls
-    yield
-    _drawing.get().menu = None
-    _draw(_MACROS.menu(key, label, controls))
+    with _collecting() as controls:
+        yield
+    _draw(_MACROS.menu(key, label, controls.values()))
+
+
+@contextmanager
+def filter_menu() -> Iterator[None]:
+    """A menu whose button counts the filters in use, once each has dropped any value that it does not offer."""
+    with _collecting() as controls:
+        yield
+    in_use = sum(here().get(name) not in ("", ANY) for name in controls)
+    _draw(_MACROS.menu("filters", f"Filters ({in_use})" if in_use else "Filters", controls.values()))
 
 
 def choice(
@@ -112,6 +128,11 @@ def choice(
 def choices(
     label: str, name: str, options: Options, words: Callable[[str], str] = str, *, default: Sequence[str] = ()
 ) -> list[str]:
+    """Any of `options`. A value that is not on offer leaves the address, since nobody could see it or untick it."""
+    given = here().parameters.get(name, [""])
+    offered = [option for option in given if option in options]
+    if given not in (offered, [""]):  # The empty value says that nothing is ticked.
+        pin(name, offered or None)
     wanted = here().parameters.get(name, default)
     value = [option for option in dict.fromkeys(wanted) if option in options]
     _draw_control(name, _MACROS.ticks(label, name, _in_words(options, words), value, list(default)))

@@ -64,6 +64,38 @@ def test_back_from_a_filter_leaves_no_trace_of_it(wild, browse):
     assert "otter" in visitor.go("Leaderboard").models()
 
 
+def test_a_choice_outlasts_a_click_that_comes_before_it_is_drawn(wild, browse):
+    visitor = browse(wild, "about").go("Leaderboard")
+    page, search = visitor.page, visitor.page.get_by_role("searchbox")
+    with visitor.slow_server():
+        search.fill("o")
+        page.get_by_role("columnheader", name="PDR").get_by_role("link").click()
+    assert (visitor.address, search.input_value()) == ("?sort=pdr&search=o", "o")
+
+    with visitor.slow_server():
+        search.fill("ott")
+        visitor.menu("Scoring").page.get_by_role("radio", name="The paper's").click()
+        before_leaving = page.evaluate("held.length")
+        page.get_by_role("link", name="About", include_hidden=True).dispatch_event("click")
+        # The leaderboard's answer arrives when the visitor has already left it.
+        page.evaluate("count => held.splice(0, count).forEach(send => send())", before_leaving)
+        expect(page.locator("[data-address='./?sort=pdr&search=ott&grader=paper']")).to_be_attached()
+    assert visitor.address == "about?grader=paper"
+    assert (visitor.back().address, visitor.models()) == ("?sort=pdr&search=ott&grader=paper", ["otter"])
+
+    type_and_go_back = """box => {
+        box.value = "her";
+        box.dispatchEvent(new Event("input", {bubbles: true}));
+        history.back();
+    }"""
+    with visitor.redrawing():
+        search.evaluate(type_and_go_back)
+    assert visitor.sees("What do these figures mean?").address == "about"
+    with visitor.redrawing():
+        page.go_forward()
+    assert (visitor.models(), search.input_value()) == (["heron"], "her")
+
+
 def test_the_main_path_and_back(wild, browse):
     visitor = browse(wild, "?suspects=no", height=800).sees("without 1 suspect item").type("Search", "OTT")
     visitor.click("otter").sees("otter solves", "Solved, then broken", "without 1 suspect item")
@@ -115,6 +147,16 @@ def test_no_page_is_wider_than_a_phone_and_no_label_is_cut(wild, browse):
         return own.left < box.left - 1 || own.right > box.right + 1 || label.textContent.includes('…');
     }).length"""
     assert chart.evaluate(outside) == 0
+
+
+@pytest.mark.parametrize("path", ["questions", "compare"])
+def test_a_tapped_item_opens_in_sight_on_a_phone(wild, browse, path):
+    visitor = browse(wild, path, width=390, height=500)
+    with visitor.redrawing():
+        visitor.main.locator(".items a").last.click()
+    expect(visitor.main.locator(".opened header").first).to_be_in_viewport(ratio=1)
+    if path == "questions":
+        expect(visitor.click("Next").main.locator(".items [aria-current]")).to_be_in_viewport()
 
 
 def test_the_address_of_a_spaces_page_follows_the_view_and_opens_it_again(browser, wild):

@@ -168,6 +168,27 @@ def test_filters_list_what_the_live_board_does_and_open_a_sample_that_fits(page,
     page.reload()
     expect(card).to_contain_text("Sample 1.")
 
+    page.get_by_role("combobox", name="Run").select_option(site.ids["half"])
+    assert "No item passes" in drawn(page)
+    page.get_by_text("Filters (2)").click()
+    expect(page.get_by_role("combobox", name="Perturbation")).to_have_value("critical_thinking")
+
+
+def test_a_tapped_item_opens_in_sight_on_a_phone_and_keeps_what_was_just_typed(page, site):
+    page.set_viewport_size({"width": 390, "height": 500})
+    page.goto(f"{site.url}/questions.html?run={site.ids['twice']}")
+    page.locator(".items a").last.click()
+    expect(page.locator(".opened header").first).to_be_in_viewport(ratio=1)
+    page.get_by_role("link", name="Next").click()
+    drawn(page)
+    expect(page.locator(".items [aria-current]")).to_be_in_viewport()
+    page.get_by_role("searchbox").evaluate("""box => {
+        box.value = "Crate 3";
+        box.dispatchEvent(new Event("input"));
+        document.querySelector(".items a").click();
+    }""")
+    assert "9 of 108 items" in drawn(page)
+
 
 def test_the_address_of_a_spaces_page_follows_the_view_and_opens_it_again(browser, site):
     run = site.ids["twice"]

@@ -16,6 +16,16 @@ _STILL = """async () => {
     await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
 }"""
 
+_HOLD = """() => {
+    const send = WebSocket.prototype.send;
+    window.held = [];
+    WebSocket.prototype.send = function (message) { held.push(() => send.call(this, message)); };
+    window.release = () => {
+        WebSocket.prototype.send = send;
+        held.forEach(sendIt => sendIt());
+    };
+}"""
+
 
 class Visitor:
     def __init__(self, page, url):
@@ -54,6 +64,16 @@ class Visitor:
         before = self.settled().page.evaluate("document.documentElement.dataset.drawn")
         yield
         self.settled(before)
+
+    @contextmanager
+    def slow_server(self):
+        """The server hears nothing until the end. Meanwhile, the page's `held` has a function to send each message."""
+        with self.redrawing():
+            self.page.evaluate(_HOLD)
+            try:
+                yield
+            finally:
+                self.page.evaluate("release()")
 
     @property
     def address(self):

@@ -56,6 +56,15 @@ def test_an_unknown_name_gets_a_message_and_nothing_in_its_place(add, name):
     assert (page.cards, "nowhere" in page.pinned) == ([], True)
 
 
+def test_a_filter_keeps_only_the_values_that_it_offers(add):
+    add("m")
+    stale = Page("leaderboard", benchmark="gsm-plus-mini", prompt="pot").lacks("Filters (")
+    assert (stale.pinned, len(stale.tables[0])) == ("./?benchmark=gsm-plus-mini", 1)
+    partly = Page("leaderboard", source=["regraded", "nowhere"]).sees("Filters (1)")
+    assert (partly.pinned, partly.chosen["source"]) == ("./?source=regraded", ["regraded"])
+    Page("questions", verdict="nowhere", outcome="any", category="both_correct").sees("Filters (1)")
+
+
 def test_a_bar_opens_the_items_that_it_counts(add):
     # Seed 5 is not answered, so its variants are in no pair. Seed 0 fails, so its right variants are "variant only".
     wrong = {Question(0, "seed"), Question(1, "numerical_substitution"), Question(2, "numerical_substitution")}

@@ -74,7 +74,12 @@ function drawFilters(run) {
   if (filtersOf !== run) fillFilterMenu(filters);
   filtersOf = run;
   const boxes = all("select", filtersBox);
-  for (const box of boxes) box.value = parameter(box.name);
+  for (const box of boxes) {
+    const value = parameter(box.name);
+    // A value that this run lacks still filters, so the menu must show it.
+    if (![...box.options].some((option) => option.value === value)) box.append(new Option(`${value} (not in this run)`, value));
+    box.value = value;
+  }
   const inUse = boxes.map((box) => box.name).filter((name) => parameter(name));
   document.getElementById("filters-name").textContent = inUse.length ? `Filters (${inUse.length})` : "Filters";
   // A value that this run lacks is -1, which no item passes.
@@ -215,9 +220,13 @@ beside.addEventListener("click", async (event) => {
     return;
   }
   const isAnotherItem = anchor.closest(".items");
+  const isAnotherPage = anchor.closest(".pager");
   replaceAddress(anchor.href);
+  choose({ text: textBox.value.trim() }); // The link may be older than the last key.
   await drawPage();
+  // On a narrow screen the open item stands above its list, and may be several screens long.
   if (isAnotherItem && opened.getBoundingClientRect().top < 0) opened.scrollIntoView();
+  if (isAnotherPage) list.parentElement.scrollIntoView({ block: "nearest" });
 });
 runBox.addEventListener("change", () => change({ run: runBox.value, facet: "" }));
 filtersBox.addEventListener("change", ({ target }) => change({ [target.name]: target.value }));

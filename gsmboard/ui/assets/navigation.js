@@ -11,43 +11,76 @@
   const folder = (url) => url.pathname.replace(/[^/]*$/, "");
   const pageName = () => location.pathname.slice(folder(location).length);
   const isStreamlits = ([name]) => name === "embed" || name === "embed_options";
-  let scrollWhenDrawn = null, typing = null, focused = null, openMenu = null;
+  const sameValues = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+  let afterDrawing = null, typing = null, focused = null, openMenu = null, hasMoved = false;
+  let undrawnChoices = []; // For each parameter that a control has changed since the last drawing: its old and new values.
+
+  // A late answer for a page that the visitor has left makes Streamlit push that page again, under the wrong query.
+  // Until the visitor moves, Streamlit may still correct the address of a page that does not exist.
+  const pushState = history.pushState.bind(history);
+  history.pushState = (...given) => {
+    if (!hasMoved) pushState(...given);
+  };
 
   // Streamlit reads the address only on popstate.
+  const redraw = () => dispatchEvent(new PopStateEvent("popstate"));
+
   function go(url, { keepScroll = false } = {}) {
+    hasMoved = true;
     if (url.pathname !== location.pathname) {
-      clearTimeout(typing);
       history.replaceState({ scroll: main()?.scrollTop }, "");
-      history.pushState(null, "", url);
-      [scrollWhenDrawn, focused, openMenu] = [null, null, null];
+      pushState(null, "", url);
+      [afterDrawing, focused, openMenu] = [null, null, null];
       main()?.scrollTo(0, 0);
     } else if (url.search !== location.search) {
       history.replaceState(keepScroll ? history.state : null, "", url);
     } else return;
-    dispatchEvent(new PopStateEvent("popstate"));
+    redraw();
   }
 
   addEventListener("popstate", (event) => {
     delete root.dataset.drawn;
-    if (!event.isTrusted) return;
     clearTimeout(typing);
-    [scrollWhenDrawn, focused, openMenu] = [history.state?.scroll ?? null, null, null];
+    if (!event.isTrusted) return;
+    const scroll = history.state?.scroll;
+    afterDrawing = scroll === undefined ? null : () => main()?.scrollTo(0, scroll);
+    [focused, openMenu, undrawnChoices, hasMoved] = [null, null, [], true];
     all(".gsm form").forEach((form) => form.reset());
     fillTexts(true);
   });
 
+  function setValues(url, name, values) {
+    url.searchParams.delete(name);
+    values.forEach((value) => url.searchParams.append(name, value));
+  }
+
+  // Returns the address that holds the control's state, and notes what differs for `withUndrawnChoices`.
   function choose(control) {
     const { parameter, default: usual, clears = "" } = control.dataset;
     const inputs = all("select, input", control);
     let values = inputs.filter((input) => input.checked || !/radio|checkbox/.test(input.type)).map((input) => input.value);
     if (control.dataset.switch) values = [inputs[0].checked ? "yes" : "no"];
+    if (sameValues([...values].sort(), JSON.parse(usual)?.sort())) values = [];
+    else if (!values.length) values = [""];
     const url = new URL(location.href);
-    const stale = (name) => name === parameter || clears.split(" ").includes(name) || /^(from$|from_|sample_)/.test(name);
-    [...url.searchParams.keys()].filter(stale).forEach((name) => url.searchParams.delete(name));
-    if (JSON.stringify([...values].sort()) !== JSON.stringify(JSON.parse(usual)?.sort())) {
-      (values.length ? values : [""]).forEach((value) => url.searchParams.append(parameter, value));
+    const isStale = (name) => clears.split(" ").includes(name) || /^(from$|from_|sample_)/.test(name);
+    const cleared = [...url.searchParams.keys()].filter(isStale).map((name) => [name, []]);
+    for (const [name, after] of [...cleared, [parameter, values]]) {
+      undrawnChoices.push({ name, before: url.searchParams.getAll(name), after });
+      setValues(url, name, after);
     }
-    go(url);
+    return url;
+  }
+
+  // Until the next drawing, links still hold the view from before the visitor's latest choices.
+  function withUndrawnChoices(address) {
+    const url = new URL(address);
+    const sticky = document.querySelector("[data-sticky]").dataset.sticky.split(" ");
+    for (const { name, before, after } of undrawnChoices) {
+      const applies = url.pathname === location.pathname || sticky.includes(name);
+      if (applies && sameValues(url.searchParams.getAll(name), before)) setValues(url, name, after);
+    }
+    return url;
   }
 
   // A text box is filled here and not by the server, which would replace it while the visitor types.
@@ -58,19 +91,32 @@
     }
   }
 
+  // Each key goes into the address at once, so that leaving loses nothing. Only the drawing waits for a pause.
+  function onTyping(control) {
+    history.replaceState(null, "", choose(control));
+    delete root.dataset.drawn;
+    clearTimeout(typing);
+    typing = setTimeout(redraw, TYPING_PAUSE_MS);
+  }
+
   function onControl(event) {
     const control = event.target.closest?.("[data-parameter]");
     if (!control) return;
     const isText = control.querySelector("input[type=search]");
-    if (event.type === "submit") event.preventDefault();
-    if (event.type === "input" && !isText) return;
-    clearTimeout(typing);
-    if (event.type === "input") typing = setTimeout(() => choose(control), TYPING_PAUSE_MS);
-    else if (!isText || isText.value !== (new URLSearchParams(location.search).get(control.dataset.parameter) ?? "")) {
-      choose(control);
-    }
+    if (event.type === "submit") {
+      event.preventDefault();
+      redraw();
+    } else if (event.type === "input" && isText) onTyping(control);
+    else if (event.type === "change" && !isText) go(choose(control));
   }
   for (const type of ["input", "change", "submit"]) document.addEventListener(type, onControl);
+
+  // On a narrow screen the open item stands above its list, and may be several screens long.
+  function showOpened() {
+    const opened = document.querySelector(".opened");
+    if (opened?.getBoundingClientRect().top < 0) opened.scrollIntoView();
+  }
+  const showList = () => document.querySelector(".beside > nav")?.scrollIntoView({ block: "nearest" });
 
   function closeMenus(except) {
     all(".gsm details.menu[open]").filter((menu) => menu !== except).forEach((menu) => (menu.open = false));
@@ -86,8 +132,11 @@
     if (url.origin !== location.origin || folder(url) !== folder(location)) return;
     event.preventDefault();
     if ("copy" in link.dataset) return copy(link);
-    go(url);
-    if (link.closest(".items")) document.querySelector(".opened").scrollIntoView({ block: "nearest" });
+    go(link.matches(".brand") ? url : withUndrawnChoices(url));
+    if (link.closest(".items")) {
+      showOpened();
+      afterDrawing = root.dataset.drawn ? null : showOpened;
+    } else if (link.closest(".beside .pager")) afterDrawing = showList;
   });
 
   async function copy(link) {
@@ -108,7 +157,7 @@
   // A chart's marks carry the address that they lead to.
   const followMark = ({ points }) => {
     const target = points[0]?.customdata;
-    if (typeof target === "string" && target.startsWith("./")) go(new URL(target, location.href));
+    if (typeof target === "string" && target.startsWith("./")) go(withUndrawnChoices(new URL(target, location.href)));
   };
   document.addEventListener("pointerdown", (event) => {
     const plot = event.target.closest?.(".js-plotly-plot");
@@ -129,8 +178,8 @@
     if (sorted(pinned) !== sorted(url)) return go(pinned, { keepScroll: true });
     root.dataset.drawn = marker.dataset.drawing;
     tellFrame(pageName());
-    if (scrollWhenDrawn !== null) main()?.scrollTo(0, scrollWhenDrawn);
-    scrollWhenDrawn = null;
+    afterDrawing?.();
+    [afterDrawing, undrawnChoices] = [null, []];
   }
 
   // Streamlit replaces HTML whole, which loses the focus, an open menu and a list's place.
@@ -160,7 +209,7 @@
     given.filter(isStreamlits).forEach(([name, value]) => url.searchParams.append(name, value));
     if (url.pathname === location.pathname && [...url.searchParams].length === given.length) return;
     history.replaceState(null, "", url);
-    dispatchEvent(new PopStateEvent("popstate"));
+    redraw();
   }
 
   start();
