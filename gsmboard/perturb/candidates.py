@@ -98,12 +98,17 @@ def _contradiction(candidate: Candidate, variant: Problem) -> str | None:
 
     An edit rewrites the solution's last line to the gold, so the rest is graded as if it were a response.
     """
-    if candidate.variant and candidate.variant.solution == variant.solution:
+    as_written = candidate.variant
+    if not variant.work or (as_written and as_written.solution == variant.solution):
         return None
     verdict = grade(variant.work, variant.answer)
-    if verdict.correct or verdict.outcome == "no_answer":
+    if verdict.correct:
         return None
-    return f"The solution's answer reads as “{answer_of(verdict)}”, and the gold is {variant.answer}."
+    if verdict.outcome != "no_answer":
+        return f"The solution's answer reads as “{answer_of(verdict)}”, and the gold is {variant.answer}."
+    if as_written and as_written.work == variant.work:
+        return f"The solution was written for the gold {as_written.answer}, and the gold is {variant.answer}."
+    return None
 
 
 def _solved(candidate: Candidate, variant: Problem) -> Result:

@@ -1,5 +1,7 @@
 """Decisions, the file that follows from them, and reviewers' agreement."""
 
+from dataclasses import replace
+
 import pytest
 
 from gsmboard.errors import GsmboardError
@@ -59,6 +61,8 @@ def test_an_edit_that_sets_gold_and_solution_apart_fails_a_check(workspace):
         assert len(faults(solution, gold)) == 1
     for solution, gold in [("That gives 94.", "94"), ("It cannot be determined.", "None"), ("", "94")]:
         assert faults(solution, gold) == []
+    candidate = replace(candidate, variant=Problem.of(candidate.variant.question, "Take the lost ones off.", "93"))
+    assert faults("Take the lost ones off.", "94") == ["The solution was written for the gold 93, and the gold is 94."]
 
 
 def test_decisions_outlast_another_perturb_and_a_torn_line(decide, perturb, workspace, out, lines):
