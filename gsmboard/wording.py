@@ -318,7 +318,8 @@ def verdict(score: float | None) -> str:
 
 
 SIGNS = {"right": "✓", "wrong": "✕", UNKNOWN: "?"}
-MARKS = {"preview": " (preview)", "flaws": " †", "doubts": " ‡"}  # After the name of a model whose row has that.
+# After the name of a model whose row has that.
+MARKS = {"preview": " (preview)", "example": " (example)", "flaws": " †", "doubts": " ‡"}
 
 
 def cell(row: Row, name: str) -> str:

@@ -13,10 +13,10 @@ import pandas as pd
 
 import gsmboard
 from gsmboard import Board, Scope
-from gsmboard.generate.output import save
 from gsmboard.resources import RESULTS
 from gsmboard.wording import fixed, p_text
 from measurements.genbert_study import FULL, GENERATED, NO_PRE_TRAINING, VARIANTS, ZERO_SHOT
+from measurements.graded_examples import replace_example
 
 DROP_ALONE = f"{NO_PRE_TRAINING}+DROP"
 SHIPPED = (*VARIANTS, DROP_ALONE)
@@ -98,13 +98,14 @@ def report(board: Board, work: Path) -> None:
     show(["First", "Second", "Test set", "Metric", "Difference", "Paired test"], lines)
 
 
-def ship(work: Path) -> None:
+def ship(work: Path, board: Board) -> None:
     """Only the generated sets: the others' texts are not this project's."""
     for benchmark in GENERATED:
         shutil.copy(next((work / "sets").glob(f"{benchmark}.*")), RESULTS / "benchmarks")
         for name in SHIPPED:
             responses = (work / "responses" / benchmark / f"{name}.jsonl").read_bytes()
-            save([responses], RESULTS / "predictions" / f"{name.lower().replace('+', '_')}-{benchmark}.jsonl.gz")
+            run = board.find(name, Scope(benchmark=benchmark))
+            replace_example(f"{name.lower().replace('+', '_')}-{benchmark}", responses, run.id)
 
 
 if __name__ == "__main__":
@@ -117,4 +118,4 @@ if __name__ == "__main__":
         gsmboard.ingest(sorted(folder.glob("*.jsonl")), benchmark=folder.name)
     report(Board(), given.work)
     if given.ship:
-        ship(given.work)
+        ship(given.work, Board())

@@ -1,8 +1,8 @@
-"""A second start with the shipped runs beside one without: python -m measurements.start (needs Chromium)"""
+"""A first start beside a second, in CPU time: python -m measurements.start (needs Chromium)"""
 
 import os
+import resource
 import tempfile
-import time
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
@@ -10,33 +10,37 @@ from playwright.sync_api import Page, sync_playwright
 from measurements import workload
 from measurements.scale import CHROMIUM, served, settle
 
-REPEATS = 3
+
+def ended_children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
-def first_page_seconds(home: Path, page: Page) -> float:
-    start = time.perf_counter()
+def serve_the_first_page(home: Path, page: Page) -> None:
     with served(home) as (url, _):
         page.goto(url)
         settle(page)
-        return time.perf_counter() - start
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as temporary, sync_playwright() as playwright:
-        os.environ["XDG_CACHE_HOME"] = temporary
+    os.environ["GSMBOARD_SHIPPED_RUNS"] = "yes"
+    with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-        print(f"the very first gsmboard table: {workload.gsmboard(Path(temporary, 'yes'), 'table').seconds:.1f} s")
-        timers = {
-            "gsmboard table": lambda home: workload.gsmboard(home, "table").seconds,
-            "gsmboard serve, to the first page": lambda home: first_page_seconds(home, page),
+        starts = {
+            "gsmboard table": lambda home: workload.gsmboard(home, "table"),
+            "gsmboard table --format json": lambda home: workload.gsmboard(home, "table", "--format", "json"),
+            "gsmboard serve, to the first page": lambda home: serve_the_first_page(home, page),
         }
-        for name, timer in timers.items():
-            best = dict.fromkeys(("no", "yes"), float("inf"))
-            for shipped in [*best] * REPEATS:
-                os.environ["GSMBOARD_SHIPPED_RUNS"] = shipped
-                best[shipped] = min(best[shipped], timer(Path(temporary, shipped)))
-            ratio = best["yes"] / best["no"]
-            print(f"{name}: {best['no']:.2f} s without, {best['yes']:.2f} s with: {ratio:.2f} times (goal: 1.5)")
+        for name, start in starts.items():
+            seconds = []
+            with tempfile.TemporaryDirectory() as temporary:
+                os.environ["XDG_CACHE_HOME"] = temporary
+                for _ in range(2):
+                    before = ended_children_seconds()
+                    start(Path(temporary, "home"))
+                    seconds.append(ended_children_seconds() - before)
+            first, second = seconds
+            print(f"{name}: {first:.2f} s, then {second:.2f} s: {first / second:.2f} times (goal: under 2)")
 
 
 if __name__ == "__main__":

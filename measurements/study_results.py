@@ -1,29 +1,31 @@
-"""The tables of results/study/README.md, from the shipped runs.
+"""The tables of results/study/README.md, from the example runs.
 
 python -m measurements.study_results [FOLDER]
 
-With the folder that study.sh filled, its runs and annotations first replace those in results/.
+With the folder that study.sh filled, its runs and annotations first replace those in results/. Then make
+results/graded again.
 """
 
+import shutil
 import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import gsmboard
 from gsmboard import Board, Scope
-from gsmboard.generate.output import json_lines, save
+from gsmboard.generate.output import save
+from gsmboard.pipeline.shipped import add_examples, open_catalog
 from gsmboard.reports import tables
 from gsmboard.resources import RESULTS
-from gsmboard.store.annotations import EXACT, KEY, NewAnnotation
+from gsmboard.store.annotations import reward_models
 from gsmboard.store.catalog import Catalog
+from gsmboard.store.examples import ANNOTATIONS
 from gsmboard.train.annotating import distinct_responses, exact_labels
 from gsmboard.wording import cell
+from measurements.graded_examples import replace_example
 
 BENCHMARK = "stories-200"
 POLICIES = ("sft", "by-final-answer", "by-orm", "by-prm")
-# The others are in results/study, since grading them all would make the first start slow.
-ON_THE_BOARD = ("tiny-sft-x16", "tiny-sft", "tiny-seeds-only")
 RULES = {
     "majority": {"decoding": "majority"},
     "ORM, weighted": {"decoding": "weighted", "reward": "outcome"},
@@ -42,26 +44,11 @@ def ship(folder: Path) -> None:
         if (step := run.record.step) is not None:
             name, source = f"{name}-{step}", folder / name.removeprefix("tiny-") / f"round-{step}-{BENCHMARK}.jsonl"
         assert source
-        place = "predictions" if name in ON_THE_BOARD else "study"
-        save([source.read_bytes()], RESULTS / place / f"{name}.jsonl.gz")
-        made = [exact_labels(distinct_responses(board, run))]
-        for each in (each for each in run.annotations if each.kind != EXACT):
-            rows = each.values()
-            made.append(
-                NewAnnotation(each.name, each.kind, each.about, rows[KEY].to_pylist(), rows["value"].to_pylist())
-            )
-        keys = list(made[0].keys)
-        packed = [
-            {
-                "name": name,
-                "kind": kind,
-                "about": about,
-                "values": [*map(dict(zip(own, values, strict=True)).get, keys)],
-            }
-            for name, kind, about, own, values in made
-        ]
-        content = {"run_id": run.id, "keys": keys, "annotations": packed}
-        save(json_lines([content]), RESULTS / "annotations" / f"{name}.json.gz")
+        replace_example(name, source.read_bytes(), run.id)
+        labels = exact_labels(distinct_responses(board, run))
+        labels.path(ANNOTATIONS, run.id).write_bytes(labels.to_bytes())
+        for rewards in reward_models(run.annotations):
+            shutil.copy(rewards.path, ANNOTATIONS)
 
 
 def show(board: Board) -> None:
@@ -108,6 +95,5 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         ship(Path(sys.argv[1]).resolve())
     with tempfile.TemporaryDirectory() as home:
-        for path in sorted((RESULTS / "study").glob("*.gz")):
-            gsmboard.ingest(path, home=home)
+        add_examples(open_catalog(home), ["tiny"])
         show(Board(home))

@@ -48,7 +48,7 @@ if has_recipes:
 shipped = board.opening.first_shipped() if (models["source"] == PUBLISHED).all() else None
 if shipped:
     theirs = url.here().to("leaderboard", benchmark=shipped.record.benchmark)
-    show.links({"These are the paper's figures. For responses to read, see the runs that ship with the board": theirs})
+    show.links({"These are the paper's figures. For responses to read, see the example runs": theirs})
 pages.leaderboard(show, scope, rows)
 controls.elsewhere(scope, models)
 

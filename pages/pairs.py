@@ -10,7 +10,7 @@ show.title(pages.QUESTIONS["pairs"])
 board = session.board()
 
 with controls.bar():
-    scope = controls.scope()
+    scope = controls.scope(needs=["pairs"])
     runs = board.leaderboard.named(scope)
     chosen = controls.chosen_runs(runs, board.opening.first_choice(runs, scope, MOST_RUNS["pairs"]))
     parts = board.leaderboard.named(scope, by="perturbation")

@@ -73,7 +73,8 @@ with bar:
     wanted, text = filters.of_items(everything)
 rows = board.run_items.filtered(run_id, scope, text, **wanted)
 passing = "".join(f" {item_filters.words(name, value)}." for name, value in wanted.items())
-st.text(f"Responses of {board.find(run_id, scope).name}: {len(rows):,} of {counted(len(everything), 'item')}.{passing}")
+whose = board.find(run_id, scope).marked_name
+st.text(f"Responses of {whose}: {len(rows):,} of {counted(len(everything), 'item')}.{passing}")
 item = items.opened(rows, everything)
 opened = items.family(run_id, item, everything, scope, wanted)
 show.markup(cards.beside_list(rows, item["item"], opened, cards.verdict, url.here()))

@@ -26,10 +26,12 @@ FILLERS = {
     "terms": "SVAMP, MAWPS or generated stories",
     "digits": "a set from `gsmboard generate numeric`",
 }
+NO_FAMILY = "(none)"
 NOTES = {
     "GenBERT": "ND is pre-training on numeric exercises, and TD on passages. -LM is without masked language modelling, "
     "-DT without digit tokens, and -RS without random shift. +DROP is fine-tuning on DROP, and plain GenBERT has "
-    "untrained heads. These are small models, trained briefly: a blind choice is right on about 30% of the questions "
+    "untrained heads. `gsmboard fetch examples` adds any of these that are missing. "
+    "These are small models, trained briefly: a blind choice is right on about 30% of the questions "
     "that pick a term. For reference, with BERT-base and millions of examples, "
     "Geva et al. 2020 (arXiv:2004.04487) report a DROP F1 of 49.3 without pre-training, and 72.3 with ND and TD."
 }
@@ -53,6 +55,8 @@ def _which_runs_are_shown() -> str:
         f"{len(chosen)} of the {counted(len(with_skills), 'run')} with skill figures are shown: at first, "
         f"{at_first} of each benchmark. Choose others under Models."
     )
+    if 0 < len(skills.own_runs) < len(skills.runs):
+        caption += " The examples are there too."
     if chosen["doubts"].notna().any():
         caption += " A bar marked ‡ has a doubt, which its run's report names."
     if len(runs) > len(with_skills):
@@ -85,7 +89,12 @@ with controls.bar():
     skills = board.skill_tables.of(scope)
     with_skills = skills.with_figures(runs)
     families = skills.comparable_families()
-    family = url.choice("Side by side", "variants", families, clears=("models",)) if families else None
+    options = {name: name for name in families}
+    if not skills.own_runs.empty and not skills.own_runs["family"].isin(families).any():
+        options = {NO_FAMILY: "No family", **options}  # A family of examples must not stand above the user's runs.
+    family = url.choice("Side by side", "variants", options, clears=("models",)) if families else None
+    if family == NO_FAMILY:
+        family = None
     chosen = controls.chosen_runs(with_skills, skills.first_choice(with_skills, family))
 
 leads = show.leads(scope)

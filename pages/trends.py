@@ -29,7 +29,8 @@ NEEDS = {
 }
 
 with controls.bar():
-    scope = controls.scope()
+    wanted = url.here().get("against", "parameters")
+    scope = controls.scope(needs=["pairs", "base_model" if wanted == "base" else wanted])
     against = url.choice("Against", "against", AGAINST, buttons=True)
     measure = url.choice("Measure", "measure", MEASURES, buttons=True) if against in ("parameters", "step") else "asp"
 

@@ -51,16 +51,9 @@ def session_folder(tmp_path_factory):
     return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
 
-@pytest.fixture(scope="session")
-def shipped_runs(session_folder):
-    """The variables that show the shipped runs. The first test that needs those runs grades them for all."""
-    return {"GSMBOARD_SHIPPED_RUNS": "", "XDG_CACHE_HOME": str(session_folder / "cache")}
-
-
 @pytest.fixture
-def with_shipped(shipped_runs, monkeypatch):
-    for name, value in shipped_runs.items():
-        monkeypatch.setenv(name, value)
+def with_shipped(monkeypatch):
+    monkeypatch.setenv("GSMBOARD_SHIPPED_RUNS", "yes")
 
 
 def tell_duckdb(setting):

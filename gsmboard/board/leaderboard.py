@@ -83,4 +83,6 @@ class Leaderboard:
             self.give_rows(cursor, runs, scope, track)
             give(cursor, "kept_metrics", metrics.drop_columns(BY_SEED))
             rows = cursor.sql("from leaderboard where level = ?", params=[level]).to_arrow_table()
-        return table.finished(rows, by, metrics)
+        finished = table.finished(rows, by, metrics)
+        examples = [run.id for run in selection.runs if run.record.example]
+        return finished.assign(example=finished["run_id"].isin(examples))

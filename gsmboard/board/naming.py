@@ -29,6 +29,7 @@ def named(rows: pd.DataFrame) -> pd.DataFrame:
     names = names.where(runs["doubts"].isna(), names + MARKS["doubts"])
     names = names.where(runs["block"] != "partial", names + " (partial)")
     names = names.where(~runs["preview"], names + MARKS["preview"])
+    names = names.where(~runs["example"], names + MARKS["example"])
     return rows.assign(name=rows["run_id"].map(names))
 
 

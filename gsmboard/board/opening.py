@@ -1,19 +1,32 @@
-"""The runs that a page opens on, before the visitor has chosen any."""
+"""What a page opens on, before the visitor has chosen: runs that can fill it, and the user's before the examples."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from gsmboard.board.queries import EVERYTHING, Queries
-from gsmboard.scope import Scope
+from gsmboard.board.selection import shown_under
+from gsmboard.scope import ANY_GSM_PLUS, Scope
 from gsmboard.store import annotations
 from gsmboard.store.run import Run
-from gsmboard.store.runs import KINDS, PUBLISHED
+from gsmboard.store.runs import KINDS, LABELS, PUBLISHED
 
 
 class Opening:
     def __init__(self, queries: Queries) -> None:
         self._queries = queries
+
+    def benchmark(self, scope: Scope, needs: Sequence[str] = ()) -> str:
+        """The user's benchmark, or else GSM-Plus. A run counts if it has all that a page `needs`: pairs, or labels."""
+        runs = self._queries.runs(scope)
+        if "pairs" in needs:
+            unpaired = {name for name, info in self._queries.catalog.benchmarks.available().items() if not info.pairs}
+            runs = [run for run in runs if run.record.benchmark not in unpaired]
+        for label in set(needs) & set(LABELS):
+            runs = [run for run in runs if getattr(run.record, label) is not None]
+        previews = [run for run in runs if run.preview]
+        return next(iter(own_benchmarks(previews or runs)), ANY_GSM_PLUS)
 
     def newest_first(self, rows: pd.DataFrame, scope: Scope) -> list[str]:
         """The ids of the rows that were graded here. Among equally new runs, the run with most pairs comes first."""
@@ -28,23 +41,44 @@ class Opening:
         return list(dict.fromkeys([*newest, *leaders, *rows["run_id"]]))[:most]
 
     def most_telling(self, rows: pd.DataFrame, scope: Scope) -> pd.DataFrame:
-        """These rows without the shipped runs that no reward model has scored, unless that is true of them all."""
-        shipped = [run for run in self._queries.runs(scope) if run.shipped]
-        scored = {run.id for run in shipped if annotations.reward_models(run.annotations)} & set(rows["run_id"])
+        """These rows without the examples that no reward model has scored, unless that is true of them all."""
+        examples = [run for run in self._queries.runs(scope) if run.record.example]
+        scored = {run.id for run in examples if annotations.reward_models(run.annotations)} & set(rows["run_id"])
         if not scored:
             return rows
-        unscored = {run.id for run in shipped} - scored
+        unscored = {run.id for run in examples} - scored
         return rows[~rows["run_id"].isin(unscored)]
 
     def first_shipped(self) -> Run | None:
-        return next((run for run in _in_order(self._queries.runs(EVERYTHING)) if run.shipped), None)
+        """The example to send a visitor to, unless the user has runs."""
+        runs = _in_order(self._queries.runs(EVERYTHING))
+        return runs[0] if runs and runs[0].record.example else None
+
+
+def own_or_examples(runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if not run.record.example] or list(runs)
+
+
+def own_benchmarks(runs: Iterable[Run]) -> list[str]:
+    """The benchmarks of the user's runs, the one with most runs first. Among equals, the newest run decides."""
+    counts = Counter(shown_under(run.record.benchmark) for run in _in_order(runs) if not run.record.example)
+    return [name for name, _ in counts.most_common()]
+
+
+def first_subject(accuracies: pd.DataFrame) -> str:
+    """The user's model with most prompts if it has several, or else a paper's. This takes `Prompts.accuracies`."""
+    is_published = accuracies["source"] == PUBLISHED
+    has_several = accuracies["prompts"] > 1
+    own = accuracies[has_several & ~is_published & ~accuracies["example"]]
+    published = accuracies[has_several & is_published]
+    return str(pd.concat([own, published, accuracies])["subject"].iloc[0])
 
 
 def _in_order(runs: Iterable[Run]) -> list[Run]:
-    """The visitor's preview, the latest additions, then the shipped runs from the largest model down."""
+    """The visitor's preview, the latest additions, then the examples from the largest model down."""
 
     def place(run: Run) -> tuple[bool, str, float]:
-        if run.shipped:
+        if run.record.example:
             return False, "", run.record.parameters or 0
         return run.preview, run.record.added, 0
 

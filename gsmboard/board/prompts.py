@@ -10,12 +10,12 @@ from gsmboard.board.queries import Queries
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.scope import Scope
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import prompt_name
+from gsmboard.wording import MARKS, prompt_name
 
 BASELINE = "cot"
 _ENDS = ("", "_low", "_high", "_max")
 _TESTED = ["delta", "low", "high", "delta_min", "delta_max"]
-_KEPT = ["run_id", "model", "prompt", "benchmark", "source", "block", "preview", "pairs"]
+_KEPT = ["run_id", "model", "prompt", "benchmark", "source", "block", "preview", "example", "pairs"]
 
 
 class Prompts:
@@ -35,7 +35,8 @@ class Prompts:
         """The accuracies of all subjects, each named after its model and prompt."""
         rows = self.accuracies(scope)
         marks = np.where(rows["block"] == "partial", " (partial)", "")
-        rows = rows.assign(name=rows["model"] + " · " + rows["name"] + marks)
+        models = rows["model"].where(~rows["example"], rows["model"] + MARKS["example"])
+        rows = rows.assign(name=models + " · " + rows["name"] + marks)
         return rows[rows["perturbation"] != "all"].sort_values(["block", "subject"], kind="stable")
 
     def against_cot(self, rows: pd.DataFrame, scope: Scope) -> pd.DataFrame:
@@ -81,6 +82,7 @@ def _accuracies(runs: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame:
     parts = with_paired_accuracy(parts[parts["run_id"].isin(runs["run_id"])])[seeds.columns]
     rows = pd.concat([seeds, variants, parts], ignore_index=True).dropna(subset="accuracy")
     origin = rows["benchmark"].fillna("no benchmark").where(rows["source"] != PUBLISHED, "published subsets")
+    origin = origin.where(~rows["example"], origin + MARKS["example"])
     partial = (rows["block"] == "partial").groupby([rows["model"], origin]).transform("any")
     rows = rows.assign(subject=rows["model"] + " · " + origin + np.where(partial, " (partial)", ""))
     rows = rows.assign(

@@ -43,16 +43,26 @@ class SkillTable(NamedTuple):
         return rows[rows["run_id"].isin(self.runs["run_id"])]
 
     def comparable_families(self) -> list[str]:
-        """The families with several models on one benchmark, ordered by the number of such benchmarks."""
+        """The families with several models on one benchmark: the user's first, then by the number of such benchmarks."""
         models = self.runs.groupby(["family", "benchmark"])["model"].nunique()
         sizes = models[models > 1].groupby("family").agg(["size", "sum"])
-        return list(sizes.sort_values(["size", "sum"], ascending=False, kind="stable").index)
+        sizes["is_own"] = sizes.index.isin(self.own_runs["family"])
+        return list(sizes.sort_values(["is_own", "size", "sum"], ascending=False, kind="stable").index)
+
+    @property
+    def own_runs(self) -> pd.DataFrame:
+        return self.runs[~self.runs["example"]]
 
     def of_family(self, family: str | None) -> pd.DataFrame:
         return self.runs[self.runs["family"].isin([family] if family else [])]
 
     def first_choice(self, ranked: pd.DataFrame, family: str | None) -> list[str]:
-        """The family's runs, then each benchmark's best runs, so that every facet has something to show."""
+        """The family's runs, then each benchmark's best runs, so that every facet has something to show.
+
+        Once the user has runs here, the best are taken from theirs.
+        """
+        if not self.own_runs.empty:
+            ranked = ranked[~ranked["example"]]
         best = ranked.groupby("benchmark").head(_BEST_OF_A_BENCHMARK)
         return list(dict.fromkeys([*self.of_family(family)["run_id"], *best["run_id"]]))
 

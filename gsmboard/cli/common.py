@@ -158,6 +158,6 @@ def require_train_extra() -> None:
         )
 
 
-def terminal_width() -> int:
-    """The width is $COLUMNS, or else the terminal's, or 120 in a pipe."""
-    return shutil.get_terminal_size((120, 24)).columns
+def terminal_width(in_a_pipe: int = 120) -> int:
+    """The width is $COLUMNS, or else the terminal's."""
+    return shutil.get_terminal_size((in_a_pipe, 24)).columns

@@ -93,7 +93,9 @@ def figure(
 @click.command()
 @click.argument("more_runs", nargs=-1, metavar="")
 @click.option("--out", "-o", required=True, type=FOLDER, help="The site's folder.")
-@click.option("--include", multiple=True, metavar="RUN...", help="Only these runs; by default all on the board.")
+@click.option(
+    "--include", multiple=True, metavar="RUN...", help="Only these runs; by default all yours, or else the examples."
+)
 @click.option("--no-responses", is_flag=True, help="Leave out the text of questions and responses.")
 @click.option("--benchmark", "benchmarks", multiple=True, metavar="NAME", help=NAMING_HELP)
 @click.option("--submit-to", metavar="OWNER/DATASET", help="Tell visitors to submit their runs to this dataset.")
@@ -110,8 +112,10 @@ def site(
     It has every run's figures, and the text of only built-in, shipped and named benchmarks.
 
     Writing the site again keeps other files, such as CNAME. A folder that holds something else is refused. With
-    --include, ranks are among those runs. Published rows always go in, and previews never.
+    --include, ranks are among those runs. A site of your runs has only their benchmarks, with the published rows on
+    those. Previews never go in.
     """
+    from gsmboard.board.opening import own_or_examples
     from gsmboard.hub.repo import check_name
     from gsmboard.publishing.consent import check_names, left_out
     from gsmboard.reports.site import write
@@ -122,7 +126,9 @@ def site(
         check_name(submit_to)
     catalog = local_catalog()
     check_names(catalog, benchmarks)
-    runs = list(dict.fromkeys(map(catalog.find, (*include, *more_runs)))) if include else catalog.runs()
+    runs = (
+        list(dict.fromkeys(map(catalog.find, (*include, *more_runs)))) if include else own_or_examples(catalog.runs())
+    )
     board, run_ids = _public_board(catalog, benchmarks), [run.id for run in runs]
     with progress_bar("Writing the site") as progress:
         write(board, run_ids, out, responses=not no_responses, submit_to=submit_to, progress=progress)
@@ -133,7 +139,7 @@ def site(
         text = "with their questions and responses, except as below"
     else:
         text = "with their questions and responses"
-    click.echo(f"Wrote {out / 'index.html'}: the published rows and {counted(len(runs), 'run')}, {text}.")
+    click.echo(f"Wrote {out / 'index.html'}: {counted(len(runs), 'run')}, {text}.")
     for run in runs:
         click.echo(f"  {run.id}  {one_line(run.name)}")
     if without_text:

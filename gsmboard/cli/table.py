@@ -21,6 +21,7 @@ from gsmboard.cli.common import (
     metavar="RUN",
     help="Show this published model, or the runs of this name or MODEL@STEP. May be repeated.",
 )
+@click.option("--examples", is_flag=True, help="Show only the example runs.")
 @click.option("--by", type=click.Choice(["perturbation", "perspective"]), help="One row for each run and part.")
 @click.option(
     "--across", type=click.Choice(["perturbation", "benchmark"]), help="One row for each model, and a column for each."
@@ -39,6 +40,7 @@ from gsmboard.cli.common import (
 @format_option
 def table(
     runs: tuple[str, ...],
+    examples: bool,
     by: str | None,
     across: str | None,
     metric: str | None,
@@ -49,6 +51,8 @@ def table(
 ) -> None:
     """Print the leaderboard, sorted by ASP, or with --across a paper's main table.
 
+    As plain text, it has GSM-Plus and the benchmarks of your runs, and a line for the rest. Other formats have every row.
+
     Without --columns, what most rows share becomes a heading, and columns are left out until the table fits the
     terminal or LaTeX's article page. With --run, ranks are among the named runs.
 
@@ -58,7 +62,7 @@ def table(
     LaTeX needs only booktabs, and breaks no word: a long name gets a line of its own. pdfLaTeX sets a letter outside
     Latin-1 as ?, while XeLaTeX and LuaLaTeX keep it.
     """
-    from gsmboard.reports import latex, main_table_layout, recipes, tables
+    from gsmboard.reports import latex, main_table_layout, overview, recipes, tables
     from gsmboard.reports.choosing import Chosen
     from gsmboard.reports.main_table import main_table
 
@@ -66,8 +70,13 @@ def table(
         raise click.UsageError("--by gives each part a row, and --across gives it a column. Choose one of them.")
     if metric and not across:
         raise click.UsageError("--metric fills the cells of --across. To choose the leaderboard's, give --columns.")
+    if examples and runs:
+        raise click.UsageError("Give --examples or --run, not both.")
     board, scope = board_and_scope(**options)
-    chosen = Chosen.of(board, runs, scope, replicates)
+    if form == "text" and not any((runs, examples, by, across, replicates, columns is not None, scope.benchmark)):
+        click.echo(overview.render(board, scope, terminal_width(in_a_pipe=overview.WIDTH)), nl=False)
+        return
+    chosen = Chosen.of_examples(board, scope, replicates) if examples else Chosen.of(board, runs, scope, replicates)
     names = None if columns is None else columns.replace(",", " ").split()
     if across:
         main = main_table(chosen, across, metric)

@@ -36,7 +36,7 @@ def with_stored_runs(prepared: Prepared, catalog: Catalog) -> list[Prepared]:
     alike = [
         run
         for run in catalog.runs()
-        if not run.shipped
+        if not run.record.example
         and run.record.benchmark not in (None, record.benchmark)
         and run.record.is_same_subject(record)
     ]

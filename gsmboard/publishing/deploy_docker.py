@@ -19,7 +19,7 @@ _FOLDERS = {
     "gsmboard": (PACKAGE, (".py", ".sql", ".svg", ".md", ".html", ".css", ".js")),
     "pages": (APP_ROOT / "pages", (".py",)),
     "ingest": (APP_ROOT / "ingest", (".py",)),
-    "results": (APP_ROOT / "results", (".csv", ".toml", ".gz")),
+    "results": (APP_ROOT / "results", (".csv", ".toml", ".gz", ".json", ".parquet", ".txt")),
 }
 # Without these settings, uploads get 403 inside the Space's frame. They need HTTPS, so only the Space has them.
 _FRAME_VARIABLES = {

@@ -130,7 +130,10 @@ def _copy_studies(own: Catalog, copy: Catalog) -> None:
 
 
 def _shown(copy: Catalog, own: Catalog, dataset: str, say: Say) -> list[str]:
-    """The ids of the dataset's runs that can be graded, and that the user has not removed on this machine."""
+    """The ids of the dataset's runs that can be graded, and that the user has not removed on this machine.
+
+    Without any, the site has the shipped examples.
+    """
     removed = {run.id for run in own.every_run().values() if run.record.removed}
     shown = []
     for run in copy.runs():
@@ -140,8 +143,9 @@ def _shown(copy: Catalog, own: Catalog, dataset: str, say: Say) -> list[str]:
                 f"dataset too: GSMBOARD_DATASET={dataset} gsmboard remove {run.id}"
             )
         elif copy.scores(run):
-            shown.append(run.id)
-    return shown
+            shown.append(run)
+    of_the_dataset = [run for run in shown if not run.shipped]
+    return [run.id for run in of_the_dataset or shown]
 
 
 def _checked_files(out: Path, responses: bool) -> dict[str, Content]:

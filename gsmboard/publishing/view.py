@@ -38,6 +38,9 @@ class PublicCatalog(Catalog):
     def warnings(self) -> list[str]:
         return self._own.warnings
 
+    def ships(self, benchmark: str) -> bool:
+        return self._own.ships(benchmark)
+
     def studies(self) -> list[Study]:
         return self._own.studies()
 

@@ -68,6 +68,14 @@ class Chosen(NamedTuple):
         ids = ids_of(board, names, scope, replicates)
         return cls(board.showing_only([run for run in board.runs(scope) if run.id in ids]), scope, ids, replicates)
 
+    @classmethod
+    def of_examples(cls, board: Board, scope: Scope, replicates: bool = False) -> "Chosen":
+        examples = [run for run in board.runs(scope) if run.record.example]
+        if not examples:
+            raise GsmboardError("No example is in this view. Leave out --benchmark, or run `gsmboard fetch examples`.")
+        rows = board.table(scope)
+        return cls(board.showing_only(examples), scope, list(rows.loc[rows["example"], "run_id"]), replicates)
+
     def table(self, by: str | None = None, reference: bool = False) -> pd.DataFrame:
         rows = self.board.table(self.scope, by, reference or bool(self.ids), self.replicates)
         if not self.ids:

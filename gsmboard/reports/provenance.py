@@ -56,7 +56,9 @@ def facts(run: Run, board: Board) -> list[tuple[str, str]]:
     submitter = record.submitter or "the board's owner"
     if record.verified:
         submitter += ", verified by an owner"
-    added = "it ships with the board, in results/predictions" if run.shipped else f"{record.added[:10]} by {submitter}"
+    added = f"{record.added[:10]} by {submitter}"
+    if record.example:
+        added = f"{record.added[:10]}, as an example that comes with gsmboard"
     found = [
         ("Run", record.run_id),
         ("Model", record.model),

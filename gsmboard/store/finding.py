@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from gsmboard.errors import GsmboardError, Message, Remedy
+from gsmboard.store import examples
 from gsmboard.store.published import Study
 from gsmboard.store.run import Run
 from gsmboard.wording import composed
@@ -77,6 +78,8 @@ def unknown_run_error(wanted: str, studies: Sequence[Study]) -> UnknownRunError:
                 return UnknownRunError(
                     f"{row['model']} is a published row: the paper gives figures, not items. Ingest its responses."
                 )
+    if advice := examples.how_to_add(wanted):
+        return UnknownRunError(advice)
     return UnknownRunError(Message(f"There is no run named {wanted!r}.", Remedy.LIST_THE_RUNS.given()))
 
 

@@ -12,7 +12,7 @@ from gsmboard.formats import Record
 from gsmboard.store import annotations, evidence
 from gsmboard.store.annotations import Annotation
 from gsmboard.store.runs import RunRecord, Store
-from gsmboard.wording import without_folders
+from gsmboard.wording import MARKS, without_folders
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,10 @@ class Run:
     @property
     def name(self) -> str:
         return without_folders(self.record.label or self.record.model)
+
+    @property
+    def marked_name(self) -> str:
+        return self.name + MARKS["example"] if self.record.example else self.name
 
     def records(self) -> list[Record]:
         return evidence.read_records(self.store.evidence_path(self.id))

@@ -68,6 +68,7 @@ class RunRecord:
     kind: str | None = None
     submitter: str | None = None
     submitter_id: str | None = None
+    example: bool = False  # It came with gsmboard, and is not the user's.
     verified: bool = False
     removed: bool = False
     removed_by: str | None = None

@@ -25,7 +25,7 @@ class RunScanner:
         last_scan = self._last_scans.get(store.root, {})
         run_ids = store.run_ids()
         warnings = _damaged_evidence_without_record(store, run_ids)
-        annotations_by_run = self._annotations(store, warnings)
+        annotations_by_run = self._annotations(store, set(run_ids), warnings)
         found = {}
         for run_id in run_ids:
             run = last_scan.get(run_id)
@@ -48,13 +48,15 @@ class RunScanner:
         """Each preview has a store of its own, which is deleted with the preview."""
         self._last_scans = {root: runs for root, runs in self._last_scans.items() if root.exists()}
 
-    def _annotations(self, store: Store, warnings: list[str]) -> dict[str, tuple[Annotation, ...]]:
+    def _annotations(self, store: Store, run_ids: set[str], warnings: list[str]) -> dict[str, tuple[Annotation, ...]]:
         """Each run's annotations. They need not be in the run's store: the owner can annotate a shipped run."""
         stores = filter(None, (self._shipped, store, self._own))
         paths = {path.name: path for each in stores for path in each.annotations.glob("[!.]*.parquet")}
         found: dict[str, tuple[Annotation, ...]] = {}
         for name, path in sorted(paths.items()):
             run_id = name.partition("_")[0]
+            if run_id not in run_ids and path.parent != self._own.annotations:
+                continue  # Most of the shipped annotations are of examples that the user has not added.
             try:
                 found[run_id] = (*found.get(run_id, ()), read_annotation(path, disk.stamp(path)))
             except disk.UnreadableFileError:
@@ -80,8 +82,9 @@ def _open_run(store: Store, run_id: str, preview: bool, is_shipped: bool) -> Run
     evidence_path, scores_path = store.evidence_path(run_id), store.scores_path(record)
     disk.read_metadata(evidence_path)
     # Evidence is written once, before its scores. It is worth reading whole only if it was touched later.
+    # The shipped store was checked whole when it was opened, and is never written to.
     evidence_stamp, scores_stamp = disk.stamp(evidence_path), disk.stamp(scores_path)
-    if evidence_stamp and scores_stamp and evidence_stamp[0] > scores_stamp[0]:
+    if not is_shipped and evidence_stamp and scores_stamp and evidence_stamp[0] > scores_stamp[0]:
         disk.verify(evidence_path)
         with suppress(OSError):
             os.utime(scores_path)

@@ -30,6 +30,8 @@ class ScoreFiles:
         left_out = f"Run {run.id} is left out, as it cannot be graded:"
         try:
             if not self._is_whole(path):
+                if run.shipped:
+                    raise GsmboardError("gsmboard's own files have changed since it started. Start it again.")
                 disk.write_bytes(path, _rescored(run, benchmarks))
             self._verified[path] = disk.stamp(path)
         except GsmboardError as error:

@@ -1,6 +1,7 @@
 """The controls that several pages have: the scope, and a choice of runs."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn
 
@@ -8,12 +9,13 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gsmboard.benchmarks.registry import BUILT_IN
+from gsmboard.benchmarks.registry import BUILT_IN, GSM_PLUS_VERSIONS
 from gsmboard.board.recipes import Recipe, rival
 from gsmboard.reports.address import STICKY
 from gsmboard.reports.pages import BENCHMARK_WORDS
 from gsmboard.reports.provenance import changed_scoring
 from gsmboard.scope import ANY_GSM_PLUS, DECODINGS, GRADERS, NO_BENCHMARK, REWARDS, Scope
+from gsmboard.store import examples
 from gsmboard.ui import session, url
 from gsmboard.ui.canvas import NothingMore, show
 from gsmboard.wording import counted
@@ -43,10 +45,13 @@ def visitor_scope() -> Scope:
     return Scope(previews=(preview.folder,) if preview else ())
 
 
-def scope(everywhere: bool = False) -> Scope:
-    """Choose the benchmark and the scoring, inside `bar`. A page that ranks nothing may start from `everywhere`."""
+def scope(everywhere: bool = False, needs: Sequence[str] = ()) -> Scope:
+    """Choose the benchmark and the scoring, inside `bar`.
+
+    A page that ranks nothing may start from `everywhere`. Any other starts where the user's runs have what it `needs`.
+    """
     base, board = visitor_scope(), session.board()
-    benchmark = _choose_benchmark(base, everywhere)
+    benchmark = _choose_benchmark(base, _ALL if everywhere else board.opening.benchmark(base, needs))
     with url.menu("scoring", "Scoring"):
         about = "Published rows always carry the paper's grader. Choose it to compare like with like."
         grader = url.choice("Grader", "grader", GRADERS, _GRADER_WORDS.__getitem__, buttons=True, help=about)
@@ -73,17 +78,16 @@ def scope(everywhere: bool = False) -> Scope:
     return chosen
 
 
-def _choose_benchmark(base: Scope, everywhere: bool) -> str:
+def _choose_benchmark(base: Scope, default: str) -> str:
     board = session.board()
     wanted = url.here().get("benchmark", _ALL)
-    known = set(board.benchmarks())
+    # A shipped benchmark is on offer only with a run, since some have none until the examples are fetched.
+    known = {name for name in board.benchmarks() if name == wanted or not board.queries.catalog.ships(name)}
     known |= {run.record.benchmark or NO_BENCHMARK for run in board.runs(base)}
     known |= {row["benchmark"] for study in board.studies() for row in study.rows}
     if wanted in BUILT_IN or wanted == NO_BENCHMARK:  # A link to such a benchmark works before it has any run.
         known.add(wanted)
-    names = [ANY_GSM_PLUS, "gsm-plus", *sorted(known - {"gsm-plus"})]
-    if everywhere:
-        names.insert(0, _ALL)
+    names = list(dict.fromkeys([default, ANY_GSM_PLUS, "gsm-plus", *sorted(known)]))
     unknown = None if wanted in (*names, _ALL) else wanted
     options = {name: _BENCHMARK_WORDS.get(name, name) for name in names}
     benchmark = url.choice("Benchmark", "benchmark", options, value=unknown, clears=_OF_A_BENCHMARK)
@@ -96,11 +100,15 @@ def elsewhere(scope: Scope, shown: pd.DataFrame) -> None:
     """Link to the benchmarks that hold the runs which this view does not show."""
     ids, here = set(shown["run_id"]), url.here().changed(**dict.fromkeys(_OF_A_BENCHMARK))
     runs = session.board().runs(replace(scope, benchmark=None))
-    others = Counter(run.record.benchmark or NO_BENCHMARK for run in runs if run.id not in ids)
-    others.pop(scope.benchmark or "", None)
-    if others and scope.benchmark:
-        counts = sorted(others.items())
-        show.links({f"{counted(count, 'more run')} on {name}": here.changed(benchmark=name) for name, count in counts})
+    others = Counter((run.record.example, run.record.benchmark or NO_BENCHMARK) for run in runs if run.id not in ids)
+    links = {}
+    for (is_example, name), count in sorted(others.items()):
+        if name != scope.benchmark:
+            links[f"{counted(count, 'example' if is_example else 'more run')} on {name}"] = here.changed(benchmark=name)
+    if scope.benchmark not in (ANY_GSM_PLUS, *GSM_PLUS_VERSIONS):
+        links["The published figures on GSM-Plus"] = here.changed(benchmark=ANY_GSM_PLUS)
+    if links and scope.benchmark:
+        show.links(links)
 
 
 def chosen_runs(rows: pd.DataFrame, default: list[str]) -> pd.DataFrame:
@@ -149,7 +157,8 @@ class RunChoice:
             figures = {"Its report": url.here().to("report", run=self._id, benchmark=None)}
             show.end("That is a published row, which has no items, or is of another benchmark.", figures)
         if self.run is None:
-            show.end(f"There is no run {self._id} on this board. It may have been someone's preview.")
+            unknown = f"There is no run {self._id} on this board. It may have been someone's preview."
+            show.end(examples.how_to_add(str(self._id)) or unknown)
         if self.run.record.removed:
             show.end(f"Run {self._id} was removed from the board.")
         plain = url.here().changed(**dict.fromkeys(STICKY))
@@ -197,18 +206,17 @@ def sensible_pair(runs: pd.DataFrame, scope: Scope, first: str | None, second: s
         alike = []
         for groups in groupings:
             own_group = groups.iloc[ids.index(run_id)]
-            alike += list(runs["run_id"][groups.notna() & groups.isin([own_group])])
+            members = runs[groups.notna() & groups.isin([own_group])]
+            alike += list(members.sort_values("example", kind="stable")["run_id"])
         return str(next(other for other in alike if other != run_id))
 
     if first is not None and first in ids:
         return first, peer(first)
     if second is not None and second in ids:
         return peer(second), second
-    latest = ids[0]
-    for groups in groupings:
-        if found := newest(runs[groups.notna() & groups.duplicated(keep=False)], scope):
-            latest = found
-            break
+    with_peers = [runs[groups.notna() & groups.duplicated(keep=False)] for groups in groupings]
+    own_with_peers = [rows[~rows["example"]] for rows in with_peers[:-1]]
+    latest = next(filter(None, (newest(rows, scope) for rows in (*own_with_peers, *with_peers))), ids[0])
     better, worse = sorted((latest, peer(latest)), key=ids.index)
     return better, worse
 

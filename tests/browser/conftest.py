@@ -93,9 +93,9 @@ def wild(new_server, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def first_start(new_server, tmp_path_factory, shipped_runs):
+def first_start(new_server, tmp_path_factory):
     """A server that no test may change, with an empty store and the shipped runs."""
-    with new_server(tmp_path_factory.mktemp("first") / "home", **shipped_runs).running() as server:
+    with new_server(tmp_path_factory.mktemp("first") / "home", GSMBOARD_SHIPPED_RUNS="yes").running() as server:
         yield server
 
 

@@ -22,7 +22,7 @@ class Server:
         with self.log.open("a") as log:
             environment = os.environ | self.environment
             self.process = subprocess.Popen(self.command, env=environment, stdout=log, stderr=log, **self.options)
-        deadline = time.monotonic() + 600  # A first start grades the shipped runs, perhaps on a busy machine.
+        deadline = time.monotonic() + 600  # The machine may be busy.
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
                 return urlopen(f"{self.url}/_stcore/health", timeout=5).close()

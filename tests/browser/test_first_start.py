@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 PAGES = {
-    "Prompts": ["Least-to-most", "SmolLM2-360M-Instruct", "GPT-4"],
+    "Prompts": ["Least-to-most", "SmolLM2-360M-Instruct (example)", "The paper's figures"],
     "Compare": ["SmolLM2", "400 shared pairs", "the second run"],
     "Questions": ["Responses of SmolLM2", "450 of 450 items", "Critical thinking"],
     "Sampling": ["Ceiling: pass@k", "Majority", "second-hand"],
@@ -23,7 +23,7 @@ def test_the_first_screen_is_gsm_plus_and_every_page_opens_without_asking_anothe
     assert not [url for url in visitor.requests if "Plotly" in url or "DataFrame" in url]
     visitor.sees("GPT-4 leads these 26", "on stories-50")
     assert (len(visitor.models()), visitor.models()[0]) == (26, "GPT-4")
-    assert visitor.click("the runs that ship with the board").models()[0] == "SmolLM2-1.7B-Instruct"
+    assert visitor.click("the example runs").models()[0] == "SmolLM2-1.7B-Instruct"
     visitor.follow("")
     for title, shown in PAGES.items():
         visitor.go(title).sees(*shown)
@@ -34,7 +34,7 @@ def test_the_first_screen_is_gsm_plus_and_every_page_opens_without_asking_anothe
 
 def test_a_point_on_sampling_leads_to_its_questions(first_start, browse):
     visitor = browse(first_start, "sampling")
-    expect(visitor.page.locator("#choose-run option:checked")).to_have_text("tiny-sft ×16")
+    expect(visitor.page.locator("#choose-run option:checked")).to_have_text("tiny-sft ×16 (example)")
     visitor.sees("Does a reward model beat a plain vote?", "Best by sft-log-probability")
     # The grey ceiling is drawn last.
     visitor.click_mark(0, ".scatterlayer .trace:last-child .point", 0).sees("over the first 1 sample")
@@ -43,9 +43,9 @@ def test_a_point_on_sampling_leads_to_its_questions(first_start, browse):
 def test_a_bar_on_skills_leads_to_its_questions(first_start, browse):
     visitor = browse(first_start, "skills").sees("Accuracy by number of terms", "runs with skill figures are shown")
     ablations = visitor.sees("The GenBERT family, side by side").page.get_by_test_id("stPlotlyChart").first
-    for marks in (".bars .point", ".errorbar"):  # Eight models on three test sets.
-        expect(ablations.locator(marks)).to_have_count(24)
-    expect(ablations.locator(".legend .traces")).to_have_count(8)
+    for marks in (".bars .point", ".errorbar"):  # Three models on one test set.
+        expect(ablations.locator(marks)).to_have_count(3)
+    expect(ablations.locator(".legend .traces")).to_have_count(3)
     assert "facet=" in visitor.click_mark(1, ".bars .point", 0).sees("What exactly", "Skill, type or size:").address
 
 

@@ -43,7 +43,10 @@ def test_shards_merge_and_benchmarks_part(tmp_path, home):
 
 
 def test_the_shipped_files_at_two_temperatures_are_two_runs():
-    files = [APP_ROOT / "results" / "predictions" / f"smollm2-135m-cot{end}.jsonl.gz" for end in ("", "-8-samples")]
+    files = [
+        APP_ROOT / "results" / "predictions" / "smollm2-135m-cot.jsonl.gz",
+        APP_ROOT / "results" / "examples" / "smollm2-135m-cot-8-samples.jsonl.gz",
+    ]
     assert sorted(report.samples for report in add_runs(files, dry_run=True)) == [1, 8]
 
 

@@ -1,11 +1,11 @@
-"""No verdict on a shipped run changes unless GRADER_VERSION does, since stored scores are keyed by it.
+"""No verdict on an example run changes unless GRADER_VERSION does, since stored scores are keyed by it.
 
 After raising the version, write the snapshot again: python -m tests.promises.test_shipped_verdicts
 """
 
 import hashlib
 import json
-import os
+import shutil
 import sys
 import tempfile
 from itertools import zip_longest
@@ -13,8 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from gsmboard import Board, Scope
+from gsmboard import Board, Scope, disk
 from gsmboard.grading import GRADER_VERSION
+from gsmboard.pipeline import shipped
+from gsmboard.store.catalog import Catalog
 
 ROOT = Path(__file__).resolve().parents[2]
 SNAPSHOT = ROOT / "tests" / "fixtures" / "shipped-verdicts.json"
@@ -22,18 +24,23 @@ REWRITE = "Write the snapshot again with `python -m tests.promises.test_shipped_
 # One character a sample, by whether the default grader and the paper's find it right.
 MARKS = {(False, False): ".", (True, False): "d", (False, True): "p", (True, True): "#"}
 WIDTH = 100
+# The training study's later policies write just as tiny-sft does, and would double the time that this takes.
+MORE_MODELS = ("SmolLM2", "Gen", "tiny-sft", "tiny-seeds-only")
 
 
-def graded_now():
-    """The cache of shipped runs must be new, since a kept one would hold an earlier grader's verdicts."""
-    board = Board()
-    rows = board.table().query("source != 'published'").sort_values("run_id")
-    return {row.run_id: verdicts(board, row) for row in rows.itertuples()}
+def graded_now(folder):
+    """The shipped runs and the other examples, all graded afresh into a store in this folder."""
+    shipped.grade_into(folder / "graded")
+    catalog = Catalog(shutil.copytree(folder / "graded", folder / "home"))
+    shipped.add_examples(catalog, MORE_MODELS)
+    board = Board(catalog)
+    runs = sorted(catalog.runs(), key=lambda run: run.id)
+    return {run.id: verdicts(board, run) for run in runs}
 
 
-def verdicts(board, row):
+def verdicts(board, run):
     default, paper = (
-        board.responses(row.run_id, Scope(grader=grader)).sort_values(["item", "pair_tag", "sample"])
+        board.responses(run.id, Scope(grader=grader)).sort_values(["item", "pair_tag", "sample"])
         for grader in ("default", "paper")
     )
     marks = "".join(MARKS[pair] for pair in zip(default["score"] == 1, paper["score"] == 1, strict=True))
@@ -43,7 +50,7 @@ def verdicts(board, row):
         for column in ("answer", "outcome")
     ]
     return {
-        "name": f"{row.model}, {row.prompt}, {row.benchmark}",
+        "name": f"{run.name}, {run.record.prompt}, {run.record.benchmark}",
         "answers": hashlib.sha256(json.dumps(readings).encode()).hexdigest()[:16],
         "verdicts": [marks[at : at + WIDTH] for at in range(0, len(marks), WIDTH)],
     }
@@ -74,14 +81,22 @@ def rewrite(path, now):
     path.write_text(json.dumps({"grader_version": GRADER_VERSION, "runs": now}, indent=1) + "\n")
 
 
-def test_shipped_verdicts_change_only_with_the_grader_version(with_shipped):
+def test_shipped_verdicts_change_only_with_the_grader_version(tmp_path):
     snapshot = json.loads(SNAPSHOT.read_text())
     if snapshot["grader_version"] != GRADER_VERSION:
         pytest.fail(f"The snapshot is of grader {snapshot['grader_version']}, not {GRADER_VERSION}. {REWRITE}")
-    now = graded_now()
+    now = graded_now(tmp_path)
     if problem := unannounced(snapshot, now):
         pytest.fail(problem)
     assert sorted(now) == sorted(snapshot["runs"]), f"A run's id must last. If runs were added or dropped: {REWRITE}"
+    # This finds a change to the scores or records for which no version was raised.
+    assert contents(tmp_path / "graded") == contents(shipped.GRADED), "Run `python -m measurements.graded_examples`."
+
+
+def contents(store):
+    """Another release of PyArrow writes other bytes, so the files are compared as they read."""
+    records = {path.name: path.read_text() for path in store.glob("records/*.json")}
+    return records | {path.name: disk.read_table(path) for path in store.glob("*/*.parquet")}
 
 
 @pytest.mark.parametrize(
@@ -101,7 +116,5 @@ def test_the_snapshot_takes_a_change_only_under_another_version(tmp_path, change
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(HOME=folder, XDG_CACHE_HOME=folder, GSMBOARD_HOME=f"{folder}/home")
-        os.environ.update(GSMBOARD_SHIPPED_RUNS="")
-        rewrite(SNAPSHOT, graded_now())
+        rewrite(SNAPSHOT, graded_now(Path(folder)))
     print(f"Wrote {SNAPSHOT.name} for grader {GRADER_VERSION}.")

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from huggingface_hub import SpaceCard
 
+from gsmboard.pipeline.shipped import add_examples, open_catalog
 from gsmboard.publishing import deploy_static
 from gsmboard.resources import RESULTS
 from gsmboard.store.catalog import Catalog
@@ -86,9 +87,13 @@ def test_no_score_is_taken_from_the_dataset(hub, deploy, index, runs, tmp_path):
     assert index()["runs"] == ["a"] and not any("/scores/" in path for _, path in hub.requests)
 
 
-def test_the_site_has_the_shipped_runs(deploy, index, with_shipped):
+def test_the_site_has_the_shipped_examples_until_it_has_a_run_of_the_users(deploy, index, runs, with_shipped):
+    add_examples(open_catalog(), ["GenBERT+ND-LM-RS"])
     deploy()
     assert {re.match(r"\w+", name)[0] for name in index()["runs"]} == {"SmolLM2", "tiny", "GenBERT"}
+    assert len(index()["runs"]) == 12
+    deploy("--include", "a")
+    assert index()["runs"] == ["a"]
 
 
 def test_the_site_has_the_studies_that_were_added_here(deploy, home, monkeypatch):

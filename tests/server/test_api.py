@@ -125,13 +125,13 @@ def test_a_form_field_is_obeyed_or_refused_and_never_dropped(serve, table, run):
     assert "no parameter 'dryrun'" in misspelt.json()["error"]
 
 
-def test_a_shipped_run_is_refused_as_the_run_to_complete(serve, home, with_shipped, shipped_runs):
+def test_a_shipped_run_is_refused_as_the_run_to_complete(serve, home, with_shipped):
     client = serve(owner_token="the-owners-token")
     shipped = client.get("/leaderboard?benchmark=stories-50").json()[0]["run_id"]
     rest = json.dumps({"question": "What is 2+2?", "response": "4"})
     refusal = client.post(f"/runs?into={shipped}", files={"file": ("m.jsonl", rest)}, headers=OWNER)
     assert (refusal.status_code, "ships with the board" in refusal.text) == (400, True)
-    assert shipped_runs["XDG_CACHE_HOME"] not in refusal.text and str(home) not in refusal.text
+    assert str(RESULTS) not in refusal.text and str(home) not in refusal.text
 
 
 @pytest.mark.parametrize("upload", [two_columns(), among_other_tasks()], ids=["columns", "rows"])

@@ -26,7 +26,7 @@ def test_flaws_are_shown_and_not_repaired(cli):
     row = next(row for row in published(cli) if row["model"] == "CodeLlama-34B")
     assert row["pdr"] == 0.5372
     assert "52.52" in row["flaws"]
-    assert "52.52" in cli("table").stdout
+    assert "52.52" in cli("table", "--benchmark", "gsm-plus-v0").stdout
 
 
 def test_human_is_a_reference_below_every_run(cli, home, tmp_path):

@@ -1,6 +1,5 @@
 """Which pages the static site has, and what stands around each."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from plotly.offline import get_plotlyjs
 
 from gsmboard.board import Board
+from gsmboard.board.opening import own_benchmarks
 from gsmboard.board.selection import shown_under
 from gsmboard.errors import GsmboardError
 from gsmboard.reports import html, pages, run_report
@@ -32,7 +32,9 @@ def write(
     submit_to: str | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
-    """These runs and the published rows, and no others. The same board gives the same bytes.
+    """These runs, and the published rows on their benchmarks. The same board gives the same bytes.
+
+    Where all the runs are examples, every published study goes in.
 
     All that `board` shows goes in, so it must be a public view.
     """
@@ -46,12 +48,12 @@ def write(
 
 class _Site:
     def __init__(self, board: Board, runs: Sequence[Run], folder: Folder, responses: bool) -> None:
-        published = (row["benchmark"] for study in board.studies() for row in study.rows if row["track"] == "models")
         under = {run: shown_under(run.record.benchmark) for run in runs}
-        own = Counter(name for run, name in under.items() if not run.shipped)
-        others = sorted({*under.values(), *map(shown_under, published)})
-        # The site opens on the benchmark that has most of the owner's runs.
-        self._names = list(dict.fromkeys([*(name for name, _ in own.most_common()), ANY_GSM_PLUS, *others]))
+        self._names = own_benchmarks(runs)
+        if not self._names:
+            rows = (row for study in board.studies() for row in study.rows if row["track"] == "models")
+            self._names = [ANY_GSM_PLUS, *sorted({shown_under(row["benchmark"]) for row in rows})]
+        self._names = list(dict.fromkeys([*self._names, *sorted(under.values())]))
         whole = board.showing_only(runs)
         self._boards = {name: whole.showing_only([run for run in runs if under[run] == name]) for name in self._names}
         self._folder = folder
