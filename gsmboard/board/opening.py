@@ -66,12 +66,14 @@ def own_benchmarks(runs: Iterable[Run]) -> list[str]:
 
 
 def first_subject(accuracies: pd.DataFrame) -> str:
-    """The user's model with most prompts if it has several, or else a paper's. This takes `Prompts.accuracies`."""
+    """The user's model with most prompts if it has several, or else a paper's best model."""
     is_published = accuracies["source"] == PUBLISHED
     has_several = accuracies["prompts"] > 1
     own = accuracies[has_several & ~is_published & ~accuracies["example"]]
     published = accuracies[has_several & is_published]
-    return str(pd.concat([own, published, accuracies])["subject"].iloc[0])
+    if own.empty and not published.empty:
+        return str(published.groupby("subject")["accuracy"].mean().idxmax())
+    return str((accuracies if own.empty else own)["subject"].iloc[0])
 
 
 def _in_order(runs: Iterable[Run]) -> list[Run]:

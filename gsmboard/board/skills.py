@@ -43,7 +43,7 @@ class SkillTable(NamedTuple):
         return rows[rows["run_id"].isin(self.runs["run_id"])]
 
     def comparable_families(self) -> list[str]:
-        """The families with several models on one benchmark: the user's first, then by the number of such benchmarks."""
+        """The families with several models on one benchmark: the user's first, then those on most benchmarks."""
         models = self.runs.groupby(["family", "benchmark"])["model"].nunique()
         sizes = models[models > 1].groupby("family").agg(["size", "sum"])
         sizes["is_own"] = sizes.index.isin(self.own_runs["family"])

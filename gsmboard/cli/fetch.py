@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from gsmboard.fetching.download import Downloader
     from gsmboard.store.catalog import Catalog
 
+_EXAMPLES = "examples"
+
 
 @click.command()
 @click.argument("name", required=False)
@@ -29,24 +31,53 @@ def fetch(name: str | None, models: tuple[str, ...], only_list: bool) -> None:
 
     The files come from one commit on GitHub, and are checked against their hashes. Run the command again to go on
     after an interruption. If a model fails, the others are still added, and the exit status is 1.
+
+    The collection named examples comes with gsmboard, and needs no download.
     """
     from gsmboard.fetching.collection import collections
 
     known = collections()
+    names = [*known, _EXAMPLES]
     if name is None and not only_list:
-        raise click.UsageError(f"Name a collection, {listed(list(known), 'or')}, or give --list.")
-    if name is not None and name not in known:
-        raise GsmboardError(f"There is no collection named {name!r}. Choose {listed(list(known), 'or')}.")
+        raise click.UsageError(f"Name a collection, {listed(names, 'or')}, or give --list.")
+    if name is not None and name not in names:
+        raise GsmboardError(f"There is no collection named {name!r}. Choose {listed(names, 'or')}.")
     if name is None or only_list:
-        click.echo("\n\n".join(_description(each) for each in known.values() if name in (None, each.name)))
+        descriptions = {each.name: _description(each) for each in known.values()} | {_EXAMPLES: _about_examples()}
+        click.echo("\n\n".join(text for each, text in descriptions.items() if name in (None, each)))
         return
-    collection = known[name]
-    wanted = list(dict.fromkeys(map(collection.model_named, models))) or list(collection.models)
     try:
-        _fetch_collection(collection, wanted, local_catalog())
+        if name == _EXAMPLES:
+            _fetch_examples(models)
+        else:
+            collection = known[name]
+            wanted = list(dict.fromkeys(map(collection.model_named, models))) or list(collection.models)
+            _fetch_collection(collection, wanted, local_catalog())
     except KeyboardInterrupt:
         click.echo("Interrupted. Run the same command to go on.", err=True)
         raise SystemExit(INTERRUPTED) from None
+
+
+def _about_examples() -> str:
+    from gsmboard.store import examples
+
+    files = examples.listed_in(examples.TO_FETCH)
+    lines = [
+        f"{counted(len(files), 'more example run')} of small models. They come with gsmboard, and need no download.",
+        f"Models: {', '.join(dict.fromkeys(file.model for file in files))}.",
+    ]
+    return "\n".join([_EXAMPLES, *(_wrapped(line, indent="  ") for line in lines)])
+
+
+def _fetch_examples(models: Sequence[str]) -> None:
+    from gsmboard.pipeline.shipped import add_examples
+
+    with progress_bar("Grading the examples") as progress:
+        added = add_examples(local_catalog(), models, progress)
+    if added:
+        click.echo(f"Added {counted(len(added), 'example run')}.\nNext: gsmboard table --examples")
+    else:
+        click.echo("These examples were added before. `gsmboard remove --undo` lists any that you removed.")
 
 
 def _description(collection: "Collection") -> str:

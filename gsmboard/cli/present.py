@@ -93,9 +93,7 @@ def figure(
 @click.command()
 @click.argument("more_runs", nargs=-1, metavar="")
 @click.option("--out", "-o", required=True, type=FOLDER, help="The site's folder.")
-@click.option(
-    "--include", multiple=True, metavar="RUN...", help="Only these runs; by default all yours, or else the examples."
-)
+@click.option("--include", multiple=True, metavar="RUN...", help="Only these runs; by default yours, or the examples.")
 @click.option("--no-responses", is_flag=True, help="Leave out the text of questions and responses.")
 @click.option("--benchmark", "benchmarks", multiple=True, metavar="NAME", help=NAMING_HELP)
 @click.option("--submit-to", metavar="OWNER/DATASET", help="Tell visitors to submit their runs to this dataset.")

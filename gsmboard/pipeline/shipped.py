@@ -1,7 +1,7 @@
 """The example runs in results/: those that ship graded, and those that a user may add.
 
-results/graded is a store that is made from results/benchmarks and results/predictions, and is only ever read. To make it
-again, run `python -m measurements.graded_examples`. While it is stale, each user grades a copy into their cache folder.
+results/graded is a store that is only ever read. `python -m measurements.graded_examples` makes it from
+results/benchmarks and results/predictions. While it is stale, each user grades a copy into their cache folder.
 """
 
 import atexit

@@ -1,4 +1,4 @@
-"""What a bare `gsmboard table` prints: GSM-Plus and the user's benchmarks, and a line for each thing that it leaves out."""
+"""What a bare `gsmboard table` prints: GSM-Plus and the user's benchmarks, and a line for each thing left out."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -118,7 +118,8 @@ def test_an_example_is_added_once_with_its_benchmark_and_labels_and_keeps_the_us
     assert (run.id, run.record.example, run.record.parameters, steps) == (added.run_id, True, 3.7e6, [(1, 1)])
     assert (run.record.benchmark, [each.name for each in run.annotations]) == ("stories-200", ["exact"])
     cli("remove", run.id)
-    assert add_examples(open_catalog(), ["tiny-seeds-only"]) == open_catalog().runs() == []
+    assert "added before" in cli("fetch", "examples", "--model", "tiny-seeds-only").stdout
+    assert open_catalog().runs() == []
     with pytest.raises(GsmboardError, match="Choose from GenBERT"):
         add_examples(open_catalog(), ["nobody"])
 

@@ -11,6 +11,7 @@ import pytest
 import uvicorn
 from starlette.applications import Starlette
 
+from gsmboard.resources import RESULTS
 from gsmboard.server import api
 from tests.made_up import KINDS, add_benchmark, add_runs, mostly, write_run
 from tests.ui.uploads import among_other_tasks, two_columns
