@@ -28,6 +28,11 @@ class Opening:
         previews = [run for run in runs if run.preview]
         return next(iter(own_benchmarks(previews or runs)), ANY_GSM_PLUS)
 
+    def added_benchmarks(self) -> set[str]:
+        """These are on offer even without a run. Some shipped ones have none until the examples are fetched."""
+        catalog = self._queries.catalog
+        return {name for name in catalog.benchmarks.available() if not catalog.ships(name)}
+
     def newest_first(self, rows: pd.DataFrame, scope: Scope) -> list[str]:
         """The ids of the rows that were graded here. Among equally new runs, the run with most pairs comes first."""
         known = {run.id: run for run in self._queries.runs(scope)}

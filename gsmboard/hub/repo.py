@@ -3,6 +3,7 @@
 import hashlib
 import re
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -143,6 +144,8 @@ class Repo:
 
         With a `seal`, nobody else's commit may come in between, and our last commit has the seal as its description.
         """
+        # A Space holds the graded examples, and the client would warn of each of their Parquet files.
+        warnings.filterwarnings("ignore", "It seems that you are about to commit a data file")
         left: list[Changes] = []
         head, tried = "", False
 

@@ -81,8 +81,7 @@ def scope(everywhere: bool = False, needs: Sequence[str] = ()) -> Scope:
 def _choose_benchmark(base: Scope, default: str) -> str:
     board = session.board()
     wanted = url.here().get("benchmark", _ALL)
-    # A shipped benchmark is on offer only with a run, since some have none until the examples are fetched.
-    known = {name for name in board.benchmarks() if name == wanted or not board.queries.catalog.ships(name)}
+    known = board.opening.added_benchmarks() | ({wanted} & board.benchmarks().keys())
     known |= {run.record.benchmark or NO_BENCHMARK for run in board.runs(base)}
     known |= {row["benchmark"] for study in board.studies() for row in study.rows}
     if wanted in BUILT_IN or wanted == NO_BENCHMARK:  # A link to such a benchmark works before it has any run.
