@@ -30,7 +30,7 @@ NO_FAMILY = "(none)"
 NOTES = {
     "GenBERT": "ND is pre-training on numeric exercises, and TD on passages. -LM is without masked language modelling, "
     "-DT without digit tokens, and -RS without random shift. +DROP is fine-tuning on DROP, and plain GenBERT has "
-    "untrained heads. `gsmboard fetch examples` adds any of these that are missing. "
+    "untrained heads. To add any that are missing, run: gsmboard fetch examples. "
     "These are small models, trained briefly: a blind choice is right on about 30% of the questions "
     "that pick a term. For reference, with BERT-base and millions of examples, "
     "Geva et al. 2020 (arXiv:2004.04487) report a DROP F1 of 49.3 without pre-training, and 72.3 with ND and TD."
@@ -56,7 +56,7 @@ def _which_runs_are_shown() -> str:
         f"{at_first} of each benchmark. Choose others under Models."
     )
     if 0 < len(skills.own_runs) < len(skills.runs):
-        caption += " The examples are there too."
+        caption += " At first, the examples are left out."
     if chosen["doubts"].notna().any():
         caption += " A bar marked ‡ has a doubt, which its run's report names."
     if len(runs) > len(with_skills):

@@ -51,8 +51,8 @@ def table(
 ) -> None:
     """Print the leaderboard, sorted by ASP, or with --across a paper's main table.
 
-    As plain text, it has GSM-Plus and the benchmarks of your runs, and a line for the rest. Other formats have
-    every row.
+    As plain text, it has your runs, the published rows on their benchmarks and on GSM-Plus, and a line for the rest.
+    Other formats have every row.
 
     Without --columns, what most rows share becomes a heading, and columns are left out until the table fits the
     terminal or LaTeX's article page. With --run, ranks are among the named runs.

@@ -1,4 +1,4 @@
-"""What a bare `gsmboard table` prints: GSM-Plus and the user's benchmarks, and a line for each thing left out."""
+"""What a bare `gsmboard table` prints: the user's runs and GSM-Plus, and a line for each thing left out."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,13 +17,12 @@ WIDTH = 80
 def render(board: Board, scope: Scope, width: int) -> str:
     """A wider terminal shows more columns only once the user has runs."""
     runs = board.runs(scope)
-    theirs = own_benchmarks(runs)
-    if not theirs:
+    own = [run for run in runs if not run.record.example]
+    if not own:
         width = min(width, WIDTH)
-    benchmarks = {ANY_GSM_PLUS, *theirs}
-    # The runs that are left out need no figures, which keeps a first start quick.
-    shown_runs = [run for run in runs if shown_under(run.record.benchmark) in benchmarks]
-    everything = board.showing_only(shown_runs).table(scope, reference=True)
+    benchmarks = {ANY_GSM_PLUS, *own_benchmarks(own)}
+    # The examples need no figures, which keeps a first start quick.
+    everything = board.showing_only(own).table(scope, reference=True)
     is_shown = everything["benchmark"].fillna(ANY_GSM_PLUS).map(shown_under).isin(benchmarks)
     frame = everything[is_shown]
 
@@ -36,10 +35,8 @@ def render(board: Board, scope: Scope, width: int) -> str:
     notes = [note for note in table.notes if note not in flaws]
     notes += _where_flaws_are(rows)
     notes += _other_benchmarks(tables.records(everything[~is_shown]))
-    if len(shown_runs) < len(runs):
-        notes.append(
-            f"{counted(len(runs) - len(shown_runs), 'example run')} of small models: gsmboard table --examples"
-        )
+    if len(own) < len(runs):
+        notes.append(f"{counted(len(runs) - len(own), 'example run')} of small models: gsmboard table --examples")
     return typesetting.typeset(table._replace(notes=notes), "text", width)
 
 

@@ -13,7 +13,7 @@ from gsmboard.pipeline.shipped import add_examples, open_catalog
 from gsmboard.publishing.deploy_docker import space_files
 from gsmboard.resources import APP_ROOT, RESULTS
 from gsmboard.store import examples
-from tests.made_up import add_benchmark, add_runs, write_run
+from tests.made_up import add_benchmark, add_runs
 
 EVERY_EXAMPLE = [*examples.listed_in(examples.ON_THE_BOARD), *examples.listed_in(examples.TO_FETCH)]
 
@@ -149,9 +149,8 @@ def test_a_bare_table_fits_a_small_terminal_and_sums_up_the_examples(with_shippe
     assert lines[-1] == "12 example runs of small models: gsmboard table --examples"
 
 
-def test_a_bare_table_has_the_users_runs_and_names_commands_for_the_rest(with_shipped, cli, home, tmp_path):
-    add_benchmark(home)
-    add_runs([write_run(tmp_path / "mine.jsonl")])
+def test_a_bare_table_has_the_users_runs_and_names_commands_for_the_rest(with_shipped, cli):
+    add_runs([RESULTS / "predictions" / "smollm2-135m-cot-numeric.jsonl.gz"], model="mine")
     text = cli("table").stdout
     assert "mine" in text and "GPT-4" in text and "(example)" not in text
     commands = [line.partition(": gsmboard ")[2].split() for line in text.splitlines() if ": gsmboard " in line]
