@@ -1,6 +1,5 @@
 """One model under each prompt technique."""
 
-from gsmboard.board.opening import first_subject
 from gsmboard.reports import pages
 from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
@@ -14,7 +13,7 @@ with controls.bar():
     subjects = list(dict.fromkeys(everything["subject"]))
     if not subjects:
         show.end("No run here has perturbed questions. Add one model's runs under two prompts on the Submit page.")
-    subject = url.here().get("model") or first_subject(everything)
+    subject = url.here().get("model") or board.opening.first_subject(everything)
     url.pin("model", subject)
     url.choice("Model", "model", subjects, value=subject)
     view = url.choice("Show", "show", pages.PROMPT_VIEWS, buttons=True)

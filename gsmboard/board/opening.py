@@ -54,6 +54,17 @@ class Opening:
         unscored = {run.id for run in examples} - scored
         return rows[~rows["run_id"].isin(unscored)]
 
+    @staticmethod
+    def first_subject(accuracies: pd.DataFrame) -> str:
+        """The user's model with most prompts if it has several, or else a paper's best model."""
+        is_published = accuracies["source"] == PUBLISHED
+        has_several = accuracies["prompts"] > 1
+        own = accuracies[has_several & ~is_published & ~accuracies["example"]]
+        published = accuracies[has_several & is_published]
+        if own.empty and not published.empty:
+            return str(published.groupby("subject")["accuracy"].mean().idxmax())
+        return str((accuracies if own.empty else own)["subject"].iloc[0])
+
     def first_shipped(self) -> Run | None:
         """The example to send a visitor to, unless the user has runs."""
         runs = _in_order(self._queries.runs(EVERYTHING))
@@ -68,17 +79,6 @@ def own_benchmarks(runs: Iterable[Run]) -> list[str]:
     """The benchmarks of the user's runs, the one with most runs first. Among equals, the newest run decides."""
     counts = Counter(shown_under(run.record.benchmark) for run in _in_order(runs) if not run.record.example)
     return [name for name, _ in counts.most_common()]
-
-
-def first_subject(accuracies: pd.DataFrame) -> str:
-    """The user's model with most prompts if it has several, or else a paper's best model."""
-    is_published = accuracies["source"] == PUBLISHED
-    has_several = accuracies["prompts"] > 1
-    own = accuracies[has_several & ~is_published & ~accuracies["example"]]
-    published = accuracies[has_several & is_published]
-    if own.empty and not published.empty:
-        return str(published.groupby("subject")["accuracy"].mean().idxmax())
-    return str((accuracies if own.empty else own)["subject"].iloc[0])
 
 
 def _in_order(runs: Iterable[Run]) -> list[Run]:

@@ -19,8 +19,8 @@ _ROWS_A_PAGE = 50
 _MOST_PARTS = 10  # Side by side, at a phone's width.
 _BLOCK_ORDER = {block: place for place, block in enumerate(wording.BLOCKS)}
 _ON_THE_LEADERBOARD = (
-    "^(run_id|name|model|block|flaws|doubts|preview|example|submitter|verified|reason|pairs|items|solved_seeds|unknown|rank_.*"
-    f"|{'|'.join(layout.LABELS)}|(asp|pdr|accuracy)(_low|_high|_min|_max)?)$"
+    "^(run_id|name|model|block|flaws|doubts|preview|submitter|verified|reason|pairs|items|solved_seeds|unknown|rank_.*"
+    f"|example|{'|'.join(layout.LABELS)}|(asp|pdr|accuracy)(_low|_high|_min|_max)?)$"
 )
 _SHORT_HEADERS = {
     "numerical_substitution": "Other numbers",

@@ -3,7 +3,6 @@
 import pytest
 
 import gsmboard
-from gsmboard.board.opening import first_subject
 from gsmboard.store import examples
 from tests.made_up import add_benchmark, add_runs, mostly, write_run
 from tests.ui.drawn import Page
@@ -19,7 +18,8 @@ def add(home, model, share=0.8, **options):
 
 def test_prompts_opens_on_the_papers_gpt_4_until_the_user_has_several_prompts(home):
     def subject():
-        return first_subject(gsmboard.Board().prompts.accuracies(gsmboard.Scope()))
+        board = gsmboard.Board()
+        return board.opening.first_subject(board.prompts.accuracies(gsmboard.Scope()))
 
     add_benchmark(home)
     add(home, "mine", prompt="cot")

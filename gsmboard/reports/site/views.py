@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 
 from gsmboard import wording
-from gsmboard.board.opening import first_subject
 from gsmboard.reports import answers, pages
 from gsmboard.reports.figures import MOST_RUNS
 from gsmboard.reports.site.canvas import FileCanvas
@@ -48,7 +47,7 @@ def of_benchmark(new_page: NewPage, scope: Scope) -> Iterator[FileCanvas]:
         yield show
         return
     # A model with one prompt has nothing to compare, and is in the table of all.
-    subjects = [first_subject(everything), *everything.loc[everything["prompts"] > 1, "subject"]]
+    subjects = [board.opening.first_subject(everything), *everything.loc[everything["prompts"] > 1, "subject"]]
     controls = ("Model", "model", {subject: subject for subject in subjects}), ("Show", "show", pages.PROMPT_VIEWS)
     for show, (subject, view) in _every_choice(new_page, "prompts", *controls):
         pages.prompts(show, scope, everything, subject, view)
