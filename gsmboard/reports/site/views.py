@@ -47,7 +47,7 @@ def of_benchmark(new_page: NewPage, scope: Scope) -> Iterator[FileCanvas]:
         yield show
         return
     # A model with one prompt has nothing to compare, and is in the table of all.
-    subjects = [everything["subject"].iloc[0], *everything.loc[everything["prompts"] > 1, "subject"]]
+    subjects = [board.opening.first_subject(everything), *everything.loc[everything["prompts"] > 1, "subject"]]
     controls = ("Model", "model", {subject: subject for subject in subjects}), ("Show", "show", pages.PROMPT_VIEWS)
     for show, (subject, view) in _every_choice(new_page, "prompts", *controls):
         pages.prompts(show, scope, everything, subject, view)
