@@ -85,6 +85,12 @@ COLUMNS = {
     "delta": Column("Difference (points)", "points", "On the items that both runs answered."),
     "p_value": Column("p", "p", "Holm-corrected over the comparisons shown. Below 0.05, chance is an unlikely cause."),
     "chance": Column("Chance?", help="Whether the difference holds at the 5% level, after the correction."),
+    "both_correct_share": Column("Both correct", "rate"),
+    "seed_only_share": Column("Seed only", "rate"),
+    "variant_only_share": Column("Variant only", "rate"),
+    "both_wrong_share": Column("Both wrong", "rate"),
+    "instance": Column("Instance set", "count"),
+    "gsm8k_accuracy": Column("All of GSM8K", "rate"),
     "value": Column("Kind of question", "name"),
     "asp_without": Column("ASP without them", "rate"),
     "accuracy_without": Column("Accuracy without them", "rate"),
@@ -295,19 +301,29 @@ def one_line(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", text).split())
 
 
+def bounds(row: Row, name: str) -> tuple[float, float] | None:
+    """The ends of a figure's 95% interval."""
+    prefix = "" if column(name).kind == "points" else f"{name}_"
+    low, high = row.get(f"{prefix}low"), row.get(f"{prefix}high")
+    return None if low is None or high is None else (low, high)
+
+
+def has_too_few_solved(row: Row, name: str) -> bool:
+    """Whether this is a PDR whose interval gives way to a warning."""
+    has_few = (row.get("solved_seeds") or FEWEST_SOLVED_SEEDS) < FEWEST_SOLVED_SEEDS
+    return name == "pdr" and has_few and bounds(row, name) is not None
+
+
 def interval(row: Row, name: str, between: str = " to ") -> str | None:
     """A figure's 95% interval. A rate's and a difference's are in percent."""
-    if column(name).kind == "points":
-        sign, low, high = "+", row.get("low"), row.get("high")
-    else:
-        sign, low, high = "", row.get(f"{name}_low"), row.get(f"{name}_high")
-    if low is None or high is None:
+    found, kind = bounds(row, name), column(name).kind
+    if found is None:
         return None
-    if column(name).kind == "length":
-        return f"{fixed(low, 0)}{between}{fixed(high, 0)}"
-    if name == "pdr" and (row.get("solved_seeds") or FEWEST_SOLVED_SEEDS) < FEWEST_SOLVED_SEEDS:
+    if has_too_few_solved(row, name):
         return TOO_FEW_SOLVED
-    return f"{fixed(100 * low, 1, sign)}{between}{fixed(100 * high, 1, sign)}"
+    if kind == "length":
+        return between.join(fixed(end, 0) for end in found)
+    return between.join(fixed(100 * end, 1, "+" if kind == "points" else "") for end in found)
 
 
 def verdict(score: float | None) -> str:
@@ -324,8 +340,8 @@ MARKS = {"preview": " (preview)", "flaws": " †", "doubts": " ‡"}  # After th
 def cell(row: Row, name: str) -> str:
     """One value of a row in words, with its interval if it has one."""
     text = value_text(row, name)
-    bounds = interval(row, name, ", ") if row.get(name) is not None else None
-    return f"{text} [{bounds}]" if bounds else text
+    within = interval(row, name, ", ") if row.get(name) is not None else None
+    return f"{text} [{within}]" if within else text
 
 
 def value_text(row: Row, name: str) -> str:

@@ -1,12 +1,10 @@
 """Two runs, or two recipes, on the items that they share."""
 
-from functools import partial
-
 import streamlit as st
 
 from gsmboard.board.comparison import LENGTHS
 from gsmboard.errors import GsmboardError, on_page
-from gsmboard.reports import cards, comparison, recipes, tables
+from gsmboard.reports import captions, cards, comparison, recipes
 from gsmboard.reports.charts import breakdowns, overview
 from gsmboard.ui import controls, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
@@ -84,10 +82,7 @@ with figures:
         )
     with right:
         show.table(rows, shown, "comparison", "By perturbation")
-    st.caption(
-        "The first minus the second. Lines are 95% intervals, each taken alone. A bar is solid where the difference "
-        "holds after Holm's correction: for the perturbations together, or the overall metrics besides ASP."
-    )
+    st.caption(captions.of_differences(differences[differences["metric"] == metric]))
     show.notes_on_tests(rows)
     with st.expander("All overall metrics"):
         overall = differences[differences["perturbation"] == "all"]
@@ -126,8 +121,4 @@ with disagreements:
         responses.append(
             response._replace(title=f"{names[run_id]}, the {side} run", more=here.behind(run_id, item=item["item"]))
         )
-    show.markup(
-        cards.beside_list(differing, item["item"], cards.card(item, responses, link), cards.both_verdicts, here)
-    )
-    shown = ["perturbation", "gold", "first_answer", "first_score", "second_answer", "second_score", "question"]
-    show.downloads(differing, partial(tables.render, shown=shown), "disagreements")
+    show.items(differing, item["item"], cards.card(item, responses, link), cards.both_verdicts, "disagreements")

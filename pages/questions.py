@@ -1,7 +1,6 @@
 """The items behind a run's figures."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
@@ -32,9 +31,7 @@ if view == "flagged_items":
     if rows.empty:
         show.end("No item is flagged in the benchmarks of these runs.")
     item = items.opened(rows, rows)
-    show.markup(cards.beside_list(rows, item["item"], cards.flagged(item, url.here()), cards.checks, url.here()))
-    shown = ["benchmark", "perturbation", "gold", "checks", "flags", "question"]
-    show.downloads(rows, partial(tables.render, shown=shown), "flagged")
+    show.items(rows, item["item"], cards.flagged(item, url.here()), cards.checks, "flagged")
     raise NothingMore
 
 if view == "suspect_items":
@@ -53,9 +50,7 @@ if view == "suspect_items":
     (item,) = tables.records(everything[everything["item"] == suspect["item"]])
     st.text(f"Responses of {board.find(run_id, plain).name}, one of the models that dispute the gold.")
     opened = cards.flags_of(suspect) + items.family(run_id, item, everything, plain, {"verdict": "wrong"})
-    show.markup(cards.beside_list(rows, item["item"], opened, cards.votes, url.here()))
-    shown = ["perturbation", "gold", "agreed_answer", "agreeing", "asked", "confirmed", "flags", "question"]
-    show.downloads(rows, partial(tables.render, shown=shown), "suspects")
+    show.items(rows, item["item"], opened, cards.votes, "suspects")
     if left_out := int(rows["confirmed"].sum()):
         st.header("The runs without these items")
         st.caption(f"Without the {counted(left_out, 'item')} that would still be suspect without any one model's vote.")
@@ -76,10 +71,8 @@ passing = "".join(f" {item_filters.words(name, value)}." for name, value in want
 st.text(f"Responses of {board.find(run_id, scope).name}: {len(rows):,} of {counted(len(everything), 'item')}.{passing}")
 item = items.opened(rows, everything)
 opened = items.family(run_id, item, everything, scope, wanted)
-show.markup(cards.beside_list(rows, item["item"], opened, cards.verdict, url.here()))
+show.items(rows, item["item"], opened, cards.verdict, "items")
 st.caption("Marked: the changed words, and the extracted answer.")
-shown = ["perturbation", "category", "score", "gold", "answer", "outcome", "question"]
-show.downloads(rows, partial(tables.render, shown=shown), "items")
 part = None if wanted.get("perturbation") in ("all", "seed") else wanted.get("perturbation")
 links = {"This run's report": url.here().to("report", run=run_id)}
 if len(runs) > 1:

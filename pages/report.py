@@ -27,6 +27,7 @@ if report.row["source"] != PUBLISHED:
     links["Is another run better?"] = here.to("compare", second=run_id)
     links["Its exports and labels"] = here.to("runs", run=run_id)
     show.links(links)
+show.folded_downloads(report.shown_tables.values())
 with controls.bar():
     name = f"gsmboard-report-{run_id}.html"
     st.download_button(

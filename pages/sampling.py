@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from gsmboard.reports import answers
+from gsmboard.reports import answers, captions
 from gsmboard.reports.charts import sampling as charts
 from gsmboard.scope import DECODINGS
 from gsmboard.ui import controls, session, url
@@ -31,9 +31,10 @@ if run_id is None or run_id not in set(sampled["run_id"]):
 else:
     curves = board.sampling(run_id, scope)
     show.answer(answers.sampling_gain(board.samples.gains(run_id, scope)))
-    caption = (
-        "Each point uses the first samples of every question, and lines are 95% intervals. pass@k counts a question as "
-        "solved if any of them is right: no rule can be more accurate."
+    caption = captions.joined(
+        "Each point uses the first samples of every question. pass@k counts a question as solved if any of them is "
+        "right: no rule can be more accurate.",
+        captions.intervals(curves, "accuracy", "pdr", "asp"),
     )
     lacking = [title(rule) for rule in DECODINGS if rule not in set(curves["decoding"])]
     if lacking:

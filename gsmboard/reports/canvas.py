@@ -1,9 +1,8 @@
 """What a page is drawn on: Streamlit on the live board, and a file on the static site."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,11 +10,13 @@ from markupsafe import Markup
 
 from gsmboard import wording
 from gsmboard.board import Board
-from gsmboard.reports import html, html_tables, layout, tables
+from gsmboard.reports import cards, html, html_tables, layout, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.leads import Leads
+from gsmboard.reports.shown_table import ShownTable
 from gsmboard.scope import Scope
 from gsmboard.store.runs import PUBLISHED
+from gsmboard.wording import Row
 
 # Takes a mark's `customdata`, and gives the address that a click on it opens.
 MarkLead = Callable[..., Address | None]
@@ -59,7 +60,7 @@ class Canvas(ABC):
     def chart_downloads(self, make: Callable[[], go.Figure], key: str) -> None: ...
 
     @abstractmethod
-    def downloads(self, rows: pd.DataFrame, render: Callable[[pd.DataFrame, str], str], key: str) -> None: ...
+    def _downloads(self, table: ShownTable) -> None: ...
 
     def leads(self, scope: Scope) -> Leads:
         return Leads(self.address, self.board, scope)
@@ -87,11 +88,37 @@ class Canvas(ABC):
         if download:
             self.chart_downloads(lambda: figure, key)
 
+    def drawn(self, drawn: html_tables.Drawn) -> None:
+        """A table, with its downloads below it."""
+        self.markup(drawn.content)
+        if not drawn.table.rows.empty:
+            self._downloads(drawn.table)
+
     def table(
-        self, rows: pd.DataFrame, shown: Sequence[str], key: str, caption: str, lead: html_tables.Lead | None = None
+        self,
+        rows: pd.DataFrame,
+        shown: Sequence[str],
+        key: str,
+        caption: str,
+        lead: html_tables.Lead | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
-        self.markup(html_tables.table(rows, shown, caption, html_tables.Sorting(self.address, key), lead))
-        self.downloads(rows, partial(tables.render, shown=shown), key)
+        """`notes` are what the page says of this table elsewhere, and a download must repeat."""
+        self.drawn(html_tables.plain(rows, shown, caption, html_tables.Sorting(self.address, key), lead, notes))
+
+    def items(self, rows: pd.DataFrame, current: str, opened: Markup, summary: Callable[[Row], str], key: str) -> None:
+        """A list of items, beside the open one."""
+        table = cards.item_list(rows, summary, key)
+        self.drawn(html_tables.Drawn(table, cards.beside_list(table, current, opened, self.address)))
+
+    def folded_downloads(self, shown: Collection[ShownTable]) -> None:
+        """The downloads of the tables that stand within a text."""
+        if not shown:
+            return
+        with self.fold("Download these tables", is_open=False):
+            for table in shown:
+                self.caption(table.caption)
+                self._downloads(table)
 
     def reasons(self, rows: pd.DataFrame) -> None:
         """Why figures are missing from these rows."""
@@ -105,7 +132,7 @@ class Canvas(ABC):
                 self.caption(reason)
 
     def flaws(self, rows: pd.DataFrame) -> None:
-        doubted = rows.dropna(subset="doubts")[["run_id", "model", "doubts"]]
+        doubted = rows[["run_id", "model", "doubts"]].dropna(subset="doubts")
         if notes := layout.doubt_notes(tables.records(doubted)):
             self.markup(html.macros().folded("Figures marked ‡ may be wrong", notes))
         with_unknown = rows[rows["unknown"] > 0]
@@ -113,7 +140,9 @@ class Canvas(ABC):
             notes = [layout.RANGES, *layout.unknown_notes(tables.records(with_unknown))]
             self.markup(html.macros().folded("Why some figures are ranges", notes))
         if (rows["source"] == PUBLISHED).any():
-            summary = "Source of the published figures, and the flaws marked †"
+            summary = "Source of the published figures"
+            if rows["flaws"].notna().any():
+                summary += ", and the flaws marked †"
             self.markup(html.macros().folded(summary, self.published_notes("models")))
 
     def published_notes(self, track: str) -> list[str]:

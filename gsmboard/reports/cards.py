@@ -12,6 +12,7 @@ from gsmboard.grading.languages.known import ENGLISH, language_of
 from gsmboard.reports import html, marking, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.html_tables import page_at
+from gsmboard.reports.shown_table import ShownColumn, ShownTable
 from gsmboard.scoring.arithmetic_slips import first_slip
 from gsmboard.scoring.steps import layouts, step_spans
 from gsmboard.wording import Row
@@ -161,16 +162,25 @@ def flagged(item: Row, link: Address) -> Markup:
     return Markup().join(shown)
 
 
-def beside_list(
-    rows: pd.DataFrame, current: str, opened: Markup, summary: Callable[[Row], str], address: Address
-) -> Markup:
+def item_list(rows: pd.DataFrame, summary: Callable[[Row], str], key: str) -> ShownTable:
+    """The screen has room only for the opening of each question."""
+    columns = [
+        ShownColumn("Perturbation", "perturbation", lambda row: wording.title(row["perturbation"] or "question")),
+        ShownColumn("Summary", "summary", summary),
+        ShownColumn("Question", "question", lambda row: without_passage(row["question"])),
+    ]
+    return ShownTable(key, "Items", rows, columns, rows)
+
+
+def beside_list(table: ShownTable, current: str, opened: Markup, address: Address) -> Markup:
     """The page of the list that holds the open item."""
+    rows = table.rows
     ids = rows["item"].tolist()
     place = ids.index(current) if current in ids else 0
     start = place - place % _ITEMS_A_PAGE
     address = address.changed(**dict.fromkeys(name for name in address.parameters if name.startswith("sample_")))
     page = page_at(rows, start, _ITEMS_A_PAGE, lambda row: address.changed(item=ids[row]))
-    listed = {"rows": tables.records(page.rows), "page": page, "summary": summary, "opening": _opening}
+    listed = {"rows": tables.records(page.rows), "page": page, "table": table, "opening": _opening}
     return html.render("items.html", **listed, opened=opened, current=current, address=address)
 
 
@@ -178,8 +188,7 @@ def without_passage(question: str) -> str:
     return wording.one_line(question.rpartition(AFTER_PASSAGE)[2])
 
 
-def _opening(question: str) -> str:
-    text = without_passage(question)
+def _opening(text: str) -> str:
     return text if len(text) <= _LONGEST_OPENING else f"{text[:_LONGEST_OPENING].rstrip()}…"
 
 

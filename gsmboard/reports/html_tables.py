@@ -1,6 +1,7 @@
-"""Frames as HTML tables. Their order and page are in the address, so a sorted table is a link."""
+"""Frames as a page's tables, each described once and then set as HTML. Their order and page are in the address."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import ceil
 from typing import NamedTuple
 
@@ -8,9 +9,11 @@ import pandas as pd
 from markupsafe import Markup
 
 from gsmboard import wording
-from gsmboard.reports import html, layout, tables
+from gsmboard.benchmarks import perturbations
+from gsmboard.reports import answers, html, layout, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.charts import colours
+from gsmboard.reports.shown_table import Mark, ShownColumn, ShownTable, answered, column_of, doubt_mark
 from gsmboard.scoring import unknown
 from gsmboard.wording import Row
 
@@ -22,16 +25,11 @@ _ON_THE_LEADERBOARD = (
     "^(run_id|name|model|block|flaws|doubts|preview|submitter|verified|reason|pairs|items|solved_seeds|unknown|rank_.*"
     f"|{'|'.join(layout.LABELS)}|(asp|pdr|accuracy)(_low|_high|_min|_max)?)$"
 )
-_SHORT_HEADERS = {
-    "numerical_substitution": "Other numbers",
-    "digit_expansion": "More digits",
-    "integer_decimal_fraction_conversion": "Fractions",
-    "adding_operation": "Added step",
-    "reversing_operation": "Reversed",
-    "problem_understanding": "Reworded",
-    "distractor_insertion": "Distractor",
-    "critical_thinking": "Missing fact",
-}
+
+
+class Drawn(NamedTuple):
+    table: ShownTable
+    content: Markup
 
 
 class Sorting(NamedTuple):
@@ -99,73 +97,134 @@ def paged(rows: pd.DataFrame, sorting: Sorting) -> Page:
     return page_at(rows, start, _ROWS_A_PAGE, starting_at)
 
 
-def table(
-    rows: pd.DataFrame, shown: Sequence[str], caption: str, sorting: Sorting | None = None, lead: Lead | None = None
-) -> Markup:
+def plain(
+    rows: pd.DataFrame, shown: Sequence[str], caption: str, sorting: Sorting, lead: Lead | None, notes: Sequence[str]
+) -> Drawn:
     """The first column names the row, and links to where `lead` says."""
-    page = paged(sorting.applied(rows), sorting) if sorting else Page(rows)
-    records = tables.records(page.rows)
     same = [
         name for name in shown[1:] if name in layout.LABELS and len(rows) > 1 and rows[name].nunique(dropna=False) == 1
     ]
-    return html.render(
-        "table.html",
-        rows=records,
-        shown=[name for name in shown if name not in same],
-        same=layout.described(records[0], same) if same else None,
-        caption=caption,
-        sorting=sorting,
-        page=page,
-        lead=lead,
-    )
+    in_every_row = []
+    if same and (labels := layout.described(tables.records(rows[same])[0], same)):
+        in_every_row.append(f"In every row: {labels}.")
+    columns = [column_of(name) for name in shown if name not in same]
+    table = ShownTable(sorting.key, caption, sorting.applied(rows), columns, rows, [*notes, *in_every_row])
+    return _drawn("table.html", table, sorting, lead=lead, in_every_row=in_every_row)
 
 
-def leaderboard(rows: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Markup:
-    """`rows` are the board's named runs, and `parts` their figures by perturbation."""
-    metric = "asp" if rows["asp"].notna().any() else "accuracy"
+def _drawn(template: str, table: ShownTable, sorting: Sorting, **values: object) -> Drawn:
+    page = paged(table.rows, sorting)
+    rows = table.records_of(page.rows)
+    shared = {"table": table, "rows": rows, "page": page, "sorting": sorting, "address": sorting.address}
+    return Drawn(table, html.render(template, **shared, counted_by=counted_by, **values))
+
+
+def leaderboard(runs: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Drawn:
+    """`runs` are the board's named runs, and `parts` their figures by perturbation."""
+    metric = "asp" if runs["asp"].notna().any() else "accuracy"
     strip = "pdr" if parts["pdr"].notna().any() else "accuracy"
-    rows = rows.filter(regex=_ON_THE_LEADERBOARD)  # A wide frame is slow to turn into rows.
+    rows = runs.filter(regex=_ON_THE_LEADERBOARD)  # A wide frame is slow to turn into rows.
     with_figures = rows[["asp", "accuracy", "pdr"]].notna().any(axis=1)
+    rows, without_figures = rows[with_figures], rows[~with_figures]
     sorting = Sorting(address, "", f"-{metric}")
-    parts = parts[parts["run_id"].isin(rows["run_id"])]
+    parts = parts[parts["run_id"].isin(runs["run_id"])]
     hardest = (
         parts.groupby("perturbation")[strip].median().dropna().sort_values(ascending=strip != "pdr", kind="stable")
     )
     parts = parts[parts["perturbation"].isin(hardest.index[:_MOST_PARTS])]
-    usual = layout.usual(tables.records(rows.loc[with_figures, list(layout.LABELS)]))
-    return html.render(
+    coloured = _part_columns(rows, parts, "perturbation", strip, digits=0)
+    columns = [ShownColumn("Model", "name", words=lambda row: wording.one_line(row["model"]))]
+    columns += [column_of("asp", instead=_without_pairs), column_of("pdr")] if metric == "asp" else [column_of(metric)]
+
+    usual = layout.usual(tables.records(rows[list(layout.LABELS)]))
+    labels = [name for name in layout.LABELS if name != "grader"]
+    notes = [_on_parts(coloured, len(hardest))] if coloured else []
+    if usual:
+        is_uniform = all(rows[name].nunique(dropna=False) == 1 for name in usual)
+        notes.append(f"{'In every row' if is_uniform else 'Unless marked'}: {layout.described(usual, labels)}.")
+    marks = partial(_marks, usual=usual, labels=labels, several_groups=rows["rank_group"].nunique() > 1)
+    ordered = _ordered(rows, coloured, sorting)
+    columns += coloured
+    table = ShownTable("leaderboard", "Leaderboard", ordered, columns, runs, notes, marks, has_blocks=True)
+    return _drawn(
         "leaderboard.html",
-        all_parts=len(hardest),
-        **_by_part(rows[with_figures], parts, "perturbation", strip, sorting),
-        figure=metric,
-        usual=usual,
-        described=layout.described,
-        labels=[name for name in layout.LABELS if name != "grader"],
-        all_usual=all((rows.loc[with_figures, name].nunique(dropna=False) == 1) for name in usual),
-        share_of=unknown.share_of,
-        rank_text=layout.rank_text,
-        several_groups=rows["rank_group"].nunique() > 1,
-        short_headers=_SHORT_HEADERS,
-        without_figures=tables.records(rows.loc[~with_figures, ["run_id", "name", "reason"]]),
+        table,
+        sorting,
+        colours=colours.of_parts(parts),
+        meaning=lambda part: perturbations.named(part).description,
+        headlines=_headlines(runs) if address.is_static else {},
+        without_figures=tables.records(without_figures[["run_id", "name", "reason"]]),
     )
 
 
-def heat_table(parts: pd.DataFrame, by: str, metric: str, address: Address, caption: str) -> Markup:
+def _without_pairs(row: Row) -> str | None:
+    if row["asp"] is None and row["accuracy"] is not None:
+        return f"No pairs. Accuracy {wording.cell(row, 'accuracy')}"
+    return None
+
+
+def _on_parts(coloured: Sequence[ShownColumn], all_parts: int) -> str:
+    """What the leaderboard's coloured columns hold."""
+    metric = coloured[0].field
+    changes = "that change"
+    if len(coloured) < all_parts:
+        changes += f", for the {len(coloured)} hardest of {all_parts} (Perturbations has all)"
+    if _has_unsure_cells(coloured):
+        changes += f", with ? for {wording.TOO_FEW_SOLVED}"
+    return f"A change's column: {'PDR' if metric == 'pdr' else metric} in percent under {changes}."
+
+
+def _marks(row: Row, usual: Row, labels: Sequence[str], several_groups: bool) -> list[Mark]:
+    marks = []
+    if row["flaws"]:
+        marks.append(Mark("†", help=row["flaws"]))
+    if row["doubts"]:
+        marks.append(doubt_mark())
+    if row["unknown"]:
+        remedy = "So its figures are ranges. Its report has the cause and the remedy."
+        marks.append(Mark(f"{unknown.share_of(row).lower()} unknown", "doubt", remedy))
+    if row["preview"]:
+        marks.append(Mark("preview", "doubt"))
+    if row["rank_best"]:
+        marks.append(Mark(f"rank {layout.rank_text(row, several_groups)}", "rank"))
+    unusual = (layout.described(row, [name]) for name in labels if row[name] != usual[name])
+    marks += [Mark(label) for label in unusual if label]
+    if row["block"] == "partial":
+        marks.append(Mark(answered(row)))
+    origin = [f"by {row['submitter']}"] if row["submitter"] else []
+    if row["verified"]:
+        origin.append("verified")
+    return [*marks, Mark(", ".join(origin))] if origin else marks
+
+
+def _headlines(runs: pd.DataFrame) -> dict[str, str | None]:
+    """The page's answer if a run were alone. The static site's search takes that of the first run that it finds."""
+    return {run_id: answers.leader(runs.iloc[at : at + 1]) for at, run_id in enumerate(runs["run_id"])}
+
+
+def heat_tables(
+    parts: pd.DataFrame, by: str, metric: str, address: Address, caption: str, full: pd.DataFrame
+) -> list[Drawn]:
     """Every run against every part, in percent."""
-    runs = parts.drop_duplicates("run_id")[["run_id", "name", "block"]]
+    runs = parts[["run_id", "name", "block"]].drop_duplicates("run_id")
     names = list(dict.fromkeys(parts[by]))
     # Many parts take several tables of about equal size. One table has room for the seeds beside its parts.
     size = len(names)
     if size > _MOST_PARTS + 1:
         size = ceil(len(names) / ceil(len(names) / _MOST_PARTS))
-    deepest = full_bar(parts, metric)
-    rendered = []
+    shading = {"colours": colours.of_parts(parts), "deepest": full_bar(parts, metric), "by": by}
+    drawn = []
     for number, start in enumerate(range(0, len(names), size or 1), start=1):
-        own = parts[parts[by].isin(names[start : start + size])]
+        coloured = _part_columns(runs, parts[parts[by].isin(names[start : start + size])], by, metric, digits=1)
         sorting = Sorting(address, "" if number == 1 else str(number))  # Each table has an order of its own.
-        cells = _by_part(runs, own, by, metric, sorting)
-        rendered.append(html.render("heat.html", **cells, caption=caption, deepest=deepest))
-    return Markup().join(rendered)
+        key = address.page if number == 1 else f"{address.page}-{number}"
+        columns, notes = [column_of("name"), *coloured], [f"{caption}."]
+        if _has_unsure_cells(coloured):
+            notes.append(f"? marks {wording.TOO_FEW_SOLVED}.")
+        rows = _ordered(runs, coloured, sorting)
+        table = ShownTable(f"all-{key}", caption, rows, columns, full, notes, has_blocks=True)
+        drawn.append(_drawn("heat.html", table, sorting, **shading))
+    return drawn
 
 
 def full_bar(rows: pd.DataFrame, metric: str) -> float:
@@ -175,33 +234,30 @@ def full_bar(rows: pd.DataFrame, metric: str) -> float:
     return max([1, *rows["tokens"].dropna(), *rows["tokens_high"].dropna()])
 
 
-def _by_part(runs: pd.DataFrame, parts: pd.DataFrame, by: str, metric: str, sorting: Sorting) -> dict[str, object]:
-    """One page of runs, each with its row for every part. Full runs stay above partial runs in any order."""
-    part_colours = colours.of_parts(parts)
+def _part_columns(runs: pd.DataFrame, parts: pd.DataFrame, by: str, metric: str, digits: int) -> list[ShownColumn]:
+    """A coloured column for each part under which any of these runs has the figure."""
     figure = [f"{metric}{end}" for end in ("", "_low", "_high", "_min", "_max")]
     parts = parts.filter(items=["run_id", by, "source", "pairs", "solved_seeds", *figure])
     parts = parts[parts["run_id"].isin(runs["run_id"]) & parts[metric].notna()]
-    columns = list(dict.fromkeys(parts.sort_values("run_id", key=_most_parts_first, kind="stable")[by]))
-    wanted = sorting.order.removeprefix("-")
-    sorted_part = wanted.removeprefix("under:")
-    if sorted_part in columns:
-        values = parts[parts[by] == sorted_part].set_index("run_id")[metric]
-        runs = runs.assign(**{wanted: runs["run_id"].map(values)})
-    ordered = sorting.applied(runs).sort_values("block", key=lambda blocks: blocks.map(_BLOCK_ORDER), kind="stable")
-    page = paged(ordered, sorting)
-    cells = tables.records(parts[parts["run_id"].isin(page.rows["run_id"])])
-    return {
-        "rows": tables.records(page.rows),
-        "cells": {(cell["run_id"], cell[by]): cell for cell in cells},
-        "parts": columns,
-        "by": by,
-        "colours": part_colours,
-        "metric": metric,
-        "sorting": sorting,
-        "address": sorting.address,
-        "page": page,
-        "counted_by": counted_by,
-    }
+    by_part: dict[str, dict[str, Row]] = {}
+    for cell in tables.records(parts.sort_values("run_id", key=_most_parts_first, kind="stable")):
+        by_part.setdefault(cell[by], {})[cell["run_id"]] = cell
+    return [
+        ShownColumn(wording.title(part), metric, digits=digits, part=part, by_run=by_run)
+        for part, by_run in by_part.items()
+    ]
+
+
+def _has_unsure_cells(coloured: Sequence[ShownColumn]) -> bool:
+    return any(column.is_unsure({"run_id": run_id}) for column in coloured for run_id in column.by_run or {})
+
+
+def _ordered(runs: pd.DataFrame, coloured: Sequence[ShownColumn], sorting: Sorting) -> pd.DataFrame:
+    """Full runs stay above partial runs in any order."""
+    for column in coloured:
+        if column.key == sorting.order.removeprefix("-"):
+            runs = runs.assign(**{column.key: [column.value({"run_id": run_id}) for run_id in runs["run_id"]]})
+    return sorting.applied(runs).sort_values("block", key=lambda blocks: blocks.map(_BLOCK_ORDER), kind="stable")
 
 
 def _most_parts_first(run_ids: pd.Series) -> pd.Series:

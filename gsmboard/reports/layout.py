@@ -180,10 +180,10 @@ def of(rows: list[Row], shown: list[str]) -> Layout:
     columns = [wording.column(name) for name in shown]
     headers = [column.header for column in columns]
     name_column = next((at for at, name in enumerate(shown) if name in ("model", "name")), None)
-    return Layout(headers, [column.is_numeric for column in columns], sections, _notes(rows, shown), name_column)
+    return Layout(headers, [column.is_numeric for column in columns], sections, notes_on(rows, shown), name_column)
 
 
-def _notes(rows: list[Row], shown: list[str]) -> list[str]:
+def notes_on(rows: list[Row], shown: list[str]) -> list[str]:
     notes = []
     if any(row.get(name) is not None and len(set(wording.ends(row, name))) > 1 for row in rows for name in shown):
         notes.append(RANGES)

@@ -12,11 +12,15 @@ from gsmboard.scope import Scope
 class Leads:
     """The addresses behind this page's figures. A published figure has no items, and leads to its report."""
 
-    def __init__(self, here: Address, board: Board, scope: Scope) -> None:
+    def __init__(self, here: Address, board: Board, scope: Scope, only: frozenset[str] | None = None) -> None:
+        """A static site may hold the items of `only` some runs."""
         self._here = here
         runs = board.runs(Scope(previews=scope.previews))
         self._graded = {run.id for run in runs}
-        self._with_items = {run.id for run in runs if run.has_text}
+        self._with_items = {run.id for run in runs if run.has_text and (only is None or run.id in only)}
+
+    def has_items(self, run_id: str) -> bool:
+        return run_id in self._with_items
 
     def report(self, run_id: str) -> Address:
         return self._here.to("report", run=run_id)

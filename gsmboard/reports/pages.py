@@ -8,7 +8,7 @@ from markupsafe import Markup
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.board import Board
 from gsmboard.board.cache import SharedCache
-from gsmboard.reports import answers, examples, html, html_tables, tables
+from gsmboard.reports import answers, captions, examples, html, html_tables, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
 from gsmboard.reports.charts import breakdowns, colours, overview, spread
@@ -32,37 +32,36 @@ _MEANINGS = {
     "accuracy": "Accuracy on the variants",
     "cut_off": "The share of responses that hit the token limit",
 }
+_A_PAIR = "A pair is a variant with its seed. “Both correct” is ASP; “seed only” is where the change broke the model."
 PROMPT_VIEWS = {"accuracy": "Accuracy", "delta": "Difference from chain of thought"}
 SCATTER = "Chart seed accuracy against variant accuracy"
 # Most visitors open the same view, and writing its table is most of the server's work for them.
-_LEADERBOARDS: SharedCache[Markup] = SharedCache(16)
+_LEADERBOARDS: SharedCache[html_tables.Drawn] = SharedCache(16)
 
 
 def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
     board = show.board
 
-    def table() -> Markup:
+    def table() -> html_tables.Drawn:
         return html_tables.leaderboard(rows, board.table(scope, "perturbation"), show.address)
 
     key = (board.state(scope), repr(show.address), *rows["run_id"])
-    show.markup(_LEADERBOARDS.get(key, table))
-    show.downloads(rows, tables.render_leaderboard, "leaderboard")
+    show.drawn(_LEADERBOARDS.get(key, table))
     show.reasons(rows.dropna(subset=["asp", "pdr", "accuracy"], how="all"))
     for human in board.leaderboard.named(scope, block=["reference"]).dropna(subset="asp").itertuples():
         show.caption(
             f"For reference, {human.model}: ASP {percent(human.asp)} on {human.pairs} pairs, "
             f"seed accuracy {percent(human.seed_accuracy)}."
         )
-    if (rows["source"] == PUBLISHED).any():
-        show.caption(
-            "Published rows are GSM-Plus v0 under the paper's grader. They have no items, so no interval or rank "
-            "range. Those marked † have a known flaw."
-        )
+    published = rows[rows["source"] == PUBLISHED]
+    if not published.empty:
+        show.caption(captions.of_published(published))
     show.flaws(rows)
 
 
 def scatter(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
-    show.caption("The further below the diagonal, the more a model loses. Lines are 95% intervals.")
+    lines = captions.intervals(rows, "seed_accuracy") if overview.has_room_for_intervals(rows) else ""
+    show.caption(captions.joined("The further below the diagonal, the more a model loses.", lines))
     chart = overview.accuracy_scatter(rows, show.board.leaderboard.human_on_seeds(scope))
     show.chart(chart, "scatter", "Seed accuracy against variant accuracy", show.leads(scope).report)
 
@@ -105,15 +104,10 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
     if not known.empty:
         caption = "All models: mean tokens" if metric == "tokens" else f"All models: {column(metric).header} in percent"
         show.header(caption)
-        show.markup(html_tables.heat_table(known, by, metric, show.address, caption))
+        for table in html_tables.heat_tables(known, by, metric, show.address, caption, board.table(scope, by)):
+            show.drawn(table)
         if metric != "tokens":  # The chart's scale is in percent.
             show.chart_downloads(partial(breakdowns.heat_map, known, by, metric), "heatmap")
-        if is_about_length:
-            show.downloads(
-                known, partial(tables.render, shown=["model", by, metric, f"seed_{metric}"]), "perturbations"
-            )
-        else:
-            show.downloads(board.table(scope, by), partial(tables.render_leaderboard, by=by), "perturbations")
         show.flaws(known)
 
     _missing_fact(show, scope)
@@ -147,7 +141,10 @@ def _missing_fact(show: Canvas, scope: Scope) -> None:
     if rows.empty:
         return
     show.header("Does it notice a missing fact?")
-    show.caption("Over all answered items. A model that always abstains would score 100%, so read the two together.")
+    show.caption(
+        f"Under {listed([in_a_sentence(part) for part in dict.fromkeys(rows['perturbation'])])}, over all answered "
+        "items. A model that always abstains would score 100%, so read the two together."
+    )
     shown = ["name", "perturbation", "critical_accuracy", "false_abstention", "noticed_but_guessed", "items", "prompt"]
     if rows["perturbation"].nunique() == 1:
         shown.remove("perturbation")
@@ -168,24 +165,27 @@ def _spread(show: Canvas, scope: Scope, chosen: pd.DataFrame) -> None:
     if rows.empty:
         return
     show.header("How far does accuracy move between instance sets?")
-    show.caption(
-        "Each dot is one set, with one instance of every template of which the run answered all instances. A GSM8K "
-        "score to the right of most dots means that the model does better on the original wording."
-    )
+    originals = [name for name in ("seed_accuracy", "gsm8k_accuracy") if rows[name].notna().any()]
+    caption = "Each dot is one set, with one instance of every template of which the run answered all instances."
+    if originals:
+        caption += " A GSM8K score to the right of most dots means that the model does better on the original wording."
+    show.caption(caption)
     for part in dict.fromkeys(rows["perturbation"]):
         own = rows[rows["perturbation"] == part]
         show.heading(title(part), "", colours.of_parts(own)[part])
         show.chart(spread.boxes(own), f"spread {part}", "Each chosen model's accuracy on each instance set")
-    show.downloads(rows, tables.render, "spread")
+    with show.fold("These figures as a table", is_open=False):
+        shown = ["name", "perturbation", "instance", "accuracy", *originals]
+        show.table(rows, shown, "spread", "Accuracy on each instance set")
 
 
 def _bars(
     show: Canvas, runs: pd.DataFrame, rows: pd.DataFrame, parts: dict[str, str], metric: str, by: str, leads: Leads
 ) -> None:
-    show.caption(
-        f"{_MEANINGS[metric]}. Colour follows the perspective, lines are 95% intervals, and hatched bars are "
-        "partial runs. Select a bar to see what it counts."
-    )
+    drawn = captions.intervals(rows, metric), captions.hatching(rows), captions.selecting(rows, leads)
+    show.caption(captions.joined(f"{_MEANINGS[metric]}. Colour follows the perspective.", *drawn))
+    # A wide frame is slow to split into panels.
+    rows = rows.filter(regex=f"^(run_id|name|block|pairs|solved_seeds|perturbation|perspective|{metric}(_.+)?)$")
     scale = breakdowns.value_range(rows, metric)
     alt = f"{column(metric).header} of the chosen models under one {by}"
     with show.multiples():
@@ -201,7 +201,8 @@ def _token_bars(show: Canvas, rows: pd.DataFrame, parts: dict[str, str], by: str
     def lead(row: Row) -> Address:
         return leads.items(row["run_id"], row[by], by)
 
-    show.caption(f"{column('tokens').help} Small figures and lines are 95% intervals.")
+    lines = captions.intervals(rows, "tokens", drawn_as="Small figures and lines")
+    show.caption(captions.joined(column("tokens").help or "", lines))
     longest = html_tables.full_bar(rows, "tokens")
     with show.multiples():
         for part in dict.fromkeys(rows[by]):
@@ -226,21 +227,27 @@ def pairs(show: Canvas, scope: Scope, chosen: pd.DataFrame, part: str, unit: str
         show.notice("No chosen model has pair counts here. They come with a run that answers seeds and their variants.")
     else:
         show.answer(answers.kept_pairs(counted))
-        show.caption(
-            "A pair is a variant with its seed. “Both correct” is ASP; “seed only” is where the change broke the "
-            "model. Select a bar to see what it counts."
-        )
+        show.caption(captions.joined(_A_PAIR, captions.selecting(counted, leads)))
         show.chart(
             overview.pair_stacks(counted, unit == "shares"),
             "pairs",
             "The four pair categories of each model",
             lambda run_id, category: leads.items(run_id, None if part == "all" else part, category=category),
         )
-        unknown = ["unknown"] if counted["unknown"].gt(0).any() else []  # Then the categories do not add up.
-        shown = ["name", "pairs", *CATEGORIES, *unknown, "asp", "prompt", "benchmark", "source"]
-        show.table(counted, shown, "pairs", "Pair counts", show.address.report)
+        _pair_table(show, counted, unit == "shares")
     show.reasons(rows[rows["both_correct"].isna()])
     show.flaws(counted)
+
+
+def _pair_table(show: Canvas, rows: pd.DataFrame, as_shares: bool) -> None:
+    """The chart has no room for the label of a small category, so all four stand here."""
+    categories = list(CATEGORIES)
+    if as_shares:
+        shares = rows[categories].div(rows["pairs"].astype(float), axis="index").add_suffix("_share")
+        rows, categories = rows.join(shares), list(shares.columns)
+    unknown = ["unknown"] if rows["unknown"].gt(0).any() else []  # Then the categories do not add up.
+    shown = ["name", "pairs", *categories, *unknown, "asp", "prompt", "benchmark", "source"]
+    show.table(rows, shown, "pairs", "Shares of pairs" if as_shares else "Pair counts", show.address.report)
 
 
 def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, view: str) -> None:
@@ -253,12 +260,13 @@ def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, 
 
     rows = differences if view == "delta" else accuracies
     if not rows.empty:
+        about = ""
         if published:
-            show.caption("The paper's figures, from small subsets that may differ between prompts.")
+            about = "The paper's figures, from small subsets that may differ between prompts."
         elif view == "delta":
-            show.caption("Accuracy minus chain of thought's on the pairs that both runs answered, with 95% intervals.")
-        else:
-            show.caption("Lines are 95% intervals. Select a bar to see what it counts.")
+            about = "Accuracy minus chain of thought's on the pairs that both runs answered."
+        selecting = "" if view == "delta" else captions.selecting(rows, leads)
+        show.caption(captions.joined(about, captions.intervals(rows, view), selecting))
         lead = partial(leads.against_cot, accuracies) if view == "delta" else partial(leads.counted, rows, "accuracy")
         caption = f"{PROMPT_VIEWS[view]} by prompt"
         show.chart(breakdowns.prompt_bars(rows, view), "prompts", f"{caption} and perturbation", lead)
@@ -270,7 +278,8 @@ def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, 
     caption = "All models and prompts: accuracy in percent"
     show.header(caption)
     grid = show.board.prompts.grid(scope)
-    show.markup(html_tables.heat_table(grid, "perturbation", "accuracy", show.address, caption))
+    for table in html_tables.heat_tables(grid, "perturbation", "accuracy", show.address, caption, grid):
+        show.drawn(table)
     show.chart_downloads(partial(breakdowns.heat_map, grid, "perturbation", "accuracy"), "heatmap")
     if (everything["source"] == PUBLISHED).any():
         for note in show.published_notes("prompts"):

@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 from markupsafe import Markup
@@ -11,10 +12,11 @@ from gsmboard.board import Board
 from gsmboard.board.items import is_ever_wrong
 from gsmboard.board.selection import shown_under
 from gsmboard.errors import GsmboardError
-from gsmboard.reports import across, answers, cards, html, provenance, tables
+from gsmboard.reports import across, answers, cards, html, provenance, report_tables, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.causes import Explanation, explained
 from gsmboard.reports.html_tables import counted_by, full_bar
+from gsmboard.reports.shown_table import ShownTable
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
 from gsmboard.store.runs import PUBLISHED
@@ -73,6 +75,19 @@ class RunReport(Opening):
     def lengths(self) -> pd.DataFrame:
         """The parts that have tokens or cut-offs, the longest first."""
         return self.parts.dropna(subset=_LENGTHS, how="all").sort_values(_LENGTHS, ascending=False, kind="stable")
+
+    @cached_property
+    def shown_tables(self) -> dict[str, ShownTable]:
+        """Those that have rows, by their keys."""
+        found = [
+            report_tables.causes(self.causes.parts if self.causes else []),
+            report_tables.changes(self.parts, self.part_metric),
+            report_tables.profile(self.profile, self.row["run_id"]),
+            report_tables.failures(self.failures),
+        ]
+        if self.length:
+            found.append(report_tables.lengths(self.lengths))
+        return {table.key: table for table in found if not table.rows.empty}
 
     @property
     def original_answers(self) -> str:
@@ -236,12 +251,8 @@ def body_html(report: RunReport, address: Address | None = None) -> Markup:
     return html.render(
         "report.html",
         report=report,
-        parts=tables.records(report.parts.dropna(subset=report.part_metric)),
-        profile=tables.records(report.profile),
-        lengths=tables.records(report.lengths),
         longest=full_bar(report.parts, "tokens"),
         across=across,
-        failures=tables.records(report.failures),
         examples=[[card(*shown) for shown in _shown(example)] for example in report.examples],
         address=address,
         counted_by=counted_by,

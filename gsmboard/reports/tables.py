@@ -1,10 +1,10 @@
 """Tables as text, JSON, CSV, Markdown and LaTeX. Users' text stays text in each."""
 
 import csv
-import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -50,7 +50,7 @@ def render(frame: pd.DataFrame, form: str, shown: Sequence[str] | None = None, w
     if "run_ids" in frame:
         frame = frame.assign(run_ids=frame["run_ids"].map(" ".join))
     if form == "csv":
-        return _csv(frame)
+        return "".join(csv_lines([frame.columns, *(row.values() for row in records(frame))]))
     return typesetting.typeset(layout.of(records(frame), list(frame.columns if shown is None else shown)), form, width)
 
 
@@ -106,12 +106,11 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
     return [*shown, "benchmark", "grader"]
 
 
-def _csv(frame: pd.DataFrame) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(map(_no_formula, frame.columns))
-    writer.writerows(map(_no_formula, row.values()) for row in records(frame))
-    return out.getvalue()
+def csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
+    """Each row as CSV, with its line break."""
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(_no_formula, row) for row in rows)
+    return lines
 
 
 def _no_formula(value: Any) -> Any:

@@ -6,7 +6,6 @@ from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any, NoReturn
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup
@@ -15,10 +14,11 @@ from streamlit.delta_generator import DeltaGenerator
 from gsmboard import wording
 from gsmboard.board import Board
 from gsmboard.errors import on_page
-from gsmboard.reports import html
+from gsmboard.reports import downloads, html
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
 from gsmboard.reports.charts import export
+from gsmboard.reports.shown_table import ShownTable
 from gsmboard.ui import session, url
 
 _DOWNLOADS = {
@@ -102,12 +102,9 @@ class StreamlitCanvas(Canvas):
             forms, hint = ["html"], export.NO_BROWSER
         _download_buttons({form.upper(): (form, partial(file, form)) for form in forms}, key, hint)
 
-    def downloads(self, rows: pd.DataFrame, render: Callable[[pd.DataFrame, str], str], key: str) -> None:
-        def file(form: str) -> str:
-            is_for_programs = form in ("csv", "json")
-            return render(rows.drop(columns="name", errors="ignore") if is_for_programs else rows, form)
-
-        _download_buttons({label: (end, partial(file, form)) for form, (label, end) in _DOWNLOADS.items()}, key)
+    def _downloads(self, table: ShownTable) -> None:
+        files = {label: (end, partial(downloads.render, table, form)) for form, (label, end) in _DOWNLOADS.items()}
+        _download_buttons(files, table.key)
 
 
 def _download_buttons(files: Mapping[str, tuple[str, Callable[[], Any]]], key: str, help: str | None = None) -> None:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from gsmboard.board.comparison import NothingSharedError
 from gsmboard.board.recipes import rival
-from gsmboard.reports import html_tables, layout, recipes
+from gsmboard.reports import layout, recipes
 from gsmboard.reports.address import Address
 from gsmboard.scope import Scope
 from gsmboard.ui import session, url
@@ -23,8 +23,7 @@ def draw(scope: Scope, rows: pd.DataFrame) -> None:
             show.header(BLOCKS[str(block)])
         shown = [name for name in recipes.columns(own) if name not in ("model", "grader")]
         shown = ["name", *sorted(shown, key=lambda name: name in layout.LABELS)]
-        show.markup(html_tables.table(own, shown, "Recipes", html_tables.Sorting(url.here(), str(block)), lead))
-    show.downloads(rows, recipes.render_table, "recipes")
+        show.table(own, shown, f"recipes_{block}", "Recipes", lead, [recipes.MEANS])
     show.reasons(rows)
     notes(rows)
     show.flaws(rows)

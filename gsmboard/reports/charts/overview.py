@@ -22,6 +22,10 @@ def hover(rows: pd.DataFrame, *metrics: str) -> list[str]:
     return ["<br>".join(lines(row)) for row in tables.records(needed)]
 
 
+def has_room_for_intervals(rows: pd.DataFrame) -> bool:
+    return int(rows["seed_accuracy_low"].count()) <= _MOST_CROSSES
+
+
 def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
     """Seed accuracy against variant accuracy. The further below the diagonal, the larger the drop."""
     rows = rows.dropna(subset=["seed_accuracy", "variant_accuracy"])
@@ -30,7 +34,7 @@ def accuracy_scatter(rows: pd.DataFrame, human: float | None) -> go.Figure:
         regex="^(run_id|name|block|kind|pairs|solved_seeds|(seed_accuracy|variant_accuracy|pdr)(_low|_high|_min|_max)?)$"
     )
     rows = rows.assign(kind=rows["kind"].fillna("kind not stated"))
-    with_crosses = rows["seed_accuracy_low"].count() <= _MOST_CROSSES
+    with_crosses = has_room_for_intervals(rows)
     traces = []
     for (block, kind), group in rows.groupby(["block", "kind"]):
         x, y = group["seed_accuracy"], group["variant_accuracy"]

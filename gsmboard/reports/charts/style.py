@@ -72,7 +72,11 @@ def mark_partial_block(figure: go.Figure, blocks: pd.Series) -> None:
     """A rule between full runs and the partial ones below them."""
     full = int((blocks == "full").sum())
     if 0 < full < len(blocks):
-        figure.add_hline(y=full - 0.5, line={"color": GREY, "width": 1, "dash": "dot"})
+        rule = {"type": "line", "x0": 0, "x1": 1, "y0": full - 0.5, "y1": full - 0.5}
+        # Plotly's add_hline does the same, and takes several times as long.
+        panels = dict.fromkeys((trace.xaxis or "x", trace.yaxis or "y") for trace in figure.data)
+        line = {"color": GREY, "width": 1, "dash": "dot"}
+        figure.layout.shapes += tuple(rule | {"xref": f"{x} domain", "yref": y, "line": line} for x, y in panels)
 
 
 def figure(traces: list[Any], height: int, xaxis: dict[str, Any], yaxis: dict[str, Any], **layout: Any) -> go.Figure:

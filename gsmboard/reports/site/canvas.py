@@ -4,19 +4,22 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from json import loads
 
-import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
 from gsmboard.board import Board
-from gsmboard.reports import html
+from gsmboard.reports import downloads, html
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
+from gsmboard.reports.leads import Leads
+from gsmboard.reports.shown_table import ShownTable
+from gsmboard.reports.site.address import FileAddress
 from gsmboard.reports.site.folder import Folder
+from gsmboard.scope import Scope
 
 
 class FileCanvas(Canvas):
-    def __init__(self, board: Board, address: Address, folder: Folder) -> None:
+    def __init__(self, board: Board, address: FileAddress, folder: Folder) -> None:
         self._board, self._address, self._folder = board, address, folder
         self._macros = html.macros("site_macros.html")
         self.sentence: str | None = None
@@ -65,17 +68,18 @@ class FileCanvas(Canvas):
         self.markup(end)
 
     def _plot(self, figure: go.Figure, key: str, alt: str) -> None:
-        drawing = loads(figure.to_json())
-        drawing["layout"].pop("template", None)  # The script sets the colours of light or dark.
-        file = self._folder.write_data("charts", drawing)
+        figure.layout.template = None  # The script sets the colours of light or dark.
+        file = self._folder.write_data("charts", loads(figure.to_json()))
         self.markup(self._macros.chart(file, figure.layout.height, key.partition(" ")[0], alt))
 
     def chart_downloads(self, make: Callable[[], go.Figure], key: str) -> None:
         """Each chart here has a button of its own, with which the browser saves it."""
 
-    def downloads(self, rows: pd.DataFrame, render: Callable[[pd.DataFrame, str], str], key: str) -> None:
-        rows = rows.drop(columns="name", errors="ignore")
-        files = {
-            form: self._folder.write_by_content("tables", f".{form}", render(rows, form)) for form in ("csv", "json")
-        }
-        self.markup(self._macros.downloads(files, key))
+    def _downloads(self, table: ShownTable) -> None:
+        lines = downloads.csv_lines(table)
+        texts = {"csv": "".join(lines), "json": downloads.render(table, "json")}
+        files = {form: self._folder.write_by_content("tables", f".{form}", text) for form, text in texts.items()}
+        self.markup(self._macros.downloads(files, table.key, lines))
+
+    def leads(self, scope: Scope) -> Leads:
+        return Leads(self.address, self.board, scope, only=self._address.with_items)

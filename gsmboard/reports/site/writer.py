@@ -101,6 +101,7 @@ class _Site:
         show.markup(run_report.body_html(report, show.address if has_items else None))
         if has_items:
             show.links({"Its questions and responses": show.address.behind(run_id)})
+        show.folded_downloads(report.shown_tables.values())
         self._save(show, report.title)
 
     def _address(self, benchmark: str, page: str, **parameters: Value) -> FileAddress:

@@ -131,6 +131,8 @@ function drawList(rows, item) {
     if (row === item) line.firstChild.setAttribute("aria-current", "true");
     return line;
   }));
+  const cells = [["Perturbation", "Summary", "Question"], ...rows.map((row) => [row.partTitle, row.summary, row.question])];
+  offerCsv(document.getElementById("csv"), cells.map(csvLine));
   pager.replaceChildren();
   if (start > 0) pager.append(to(rows[start - ITEMS_A_PAGE], "previous", "← Previous"));
   if (end - start < rows.length) pager.append(make("span", {}, `${count(start + 1)} to ${count(end)} of ${count(rows.length)}`));
@@ -203,7 +205,7 @@ async function drawPage() {
 
 beside.addEventListener("click", async (event) => {
   const anchor = event.target.closest("a");
-  if (!anchor || !isPlainClick(event)) return;
+  if (!anchor || anchor.download || !isPlainClick(event)) return;
   event.preventDefault();
   if ("copy" in anchor.dataset) {
     try {

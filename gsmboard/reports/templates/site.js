@@ -82,6 +82,40 @@ function sortable(table) {
   if (headers.length) sort(parameter(headers[0].dataset.as));
 }
 
+// A link then gives these lines of CSV.
+function offerCsv(link, lines) {
+  URL.revokeObjectURL(link.href);
+  link.href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
+}
+
+// As in reports/tables.py: an apostrophe keeps a spreadsheet from running a cell as a formula.
+function csvLine(cells) {
+  const isFormula = (text) => /^([\t\r]|\s*[=+\-@])/.test(text) && !/^-?\d+(\.\d+)?$/.test(text);
+  const quoted = cells.map((text) => `"${isFormula(text) ? "'" : ""}${text.replaceAll('"', '""')}"`);
+  return `${quoted.join(",")}\r\n`;
+}
+
+// A table's CSV holds the rows that are shown, in their order. This must run before the table is first sorted.
+function followTable(link) {
+  const table = all("table").find((each) => each.dataset.table === link.dataset.of);
+  const rows = () => all("tbody tr:not(.block)", table);
+  const [headers, ...lines] = JSON.parse(link.dataset.lines);
+  const lineOf = new Map(rows().map((row, at) => [row, lines[at]]));
+  const update = () => offerCsv(link, [headers, ...rows().filter((row) => !row.hidden).map((row) => lineOf.get(row))]);
+  new MutationObserver(update).observe(table, { subtree: true, childList: true, attributeFilter: ["hidden"] });
+}
+
+// The page's answer, for the rows that a search leaves. A row that can lead has a sentence of its own.
+function headlineOf(found, rows) {
+  const ranked = found.filter((row) => row.dataset.headline);
+  return [
+    `The search matches ${found.length} of ${rows.length} models.`,
+    ranked[0]?.dataset.headline,
+    ranked.length > 1 && "It comes first among them, but that lead is not tested here.",
+  ].filter(Boolean).join(" ");
+}
+
+// This must run before the table is first sorted, so that `rows` has the best run first.
 // As on the live board: case, spaces and hyphens do not count, and words are first tried joined.
 function searchable(box, table) {
   const letters = (text) => text.toLowerCase().replace(/[\s_\-–/:]/g, "");
@@ -92,6 +126,8 @@ function searchable(box, table) {
   const nothing = Object.assign(document.createElement("p"), { className: "warning", role: "status" });
   nothing.textContent = "No model matches the search on this benchmark.";
   table.after(nothing);
+  const answer = document.querySelector(".answer");
+  const withoutSearch = answer?.textContent;
 
   function search() {
     const joined = letters(box.value);
@@ -99,7 +135,9 @@ function searchable(box, table) {
     const words = matchesJoined ? [joined] : box.value.split(/\s+/).map(letters);
     for (const row of rows) row.hidden = !words.every((word) => nameOf(row).includes(word));
     if (heading) heading.hidden = partial.every((row) => row.hidden);
-    nothing.hidden = rows.some((row) => !row.hidden);
+    const found = rows.filter((row) => !row.hidden);
+    nothing.hidden = found.length > 0;
+    if (answer) answer.textContent = found.length === rows.length ? withoutSearch : headlineOf(found, rows);
   }
 
   box.value = parameter("search");
@@ -138,10 +176,11 @@ const inView = new IntersectionObserver((entries) => {
   }
 }, { rootMargin: "300px" });
 
-all("table").forEach(sortable);
-all("[data-chart]").forEach((chart) => inView.observe(chart));
+all("a[data-lines]").forEach(followTable);
 const leaderboard = document.querySelector(".leaderboard");
 if (leaderboard) searchable(document.getElementById("search"), leaderboard);
+all("table").forEach(sortable);
+all("[data-chart]").forEach((chart) => inView.observe(chart));
 
 function closeMenus(except) {
   for (const menu of all("details.menu[open]")) {
