@@ -31,9 +31,8 @@ class Prompts:
         """
         return _accuracies(self._rows(scope, None), self._rows(scope, "perturbation"))
 
-    def grid(self, scope: Scope) -> pd.DataFrame:
-        """The accuracies of all subjects, each named after its model and prompt."""
-        rows = self.accuracies(scope)
+    def grid(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The `accuracies` of all subjects, each named after its model and prompt."""
         marks = np.where(rows["block"] == "partial", " (partial)", "")
         rows = rows.assign(name=rows["model"] + " · " + rows["name"] + marks)
         return rows[rows["perturbation"] != "all"].sort_values(["block", "subject"], kind="stable")

@@ -36,13 +36,3 @@ def of_differences(rows: pd.DataFrame) -> str:
         "Lines are 95% intervals, each taken alone." if intervals(rows, "delta") else "",
         f"{solid} after Holm's correction: for the perturbations together, or the overall metrics besides ASP.",
     )
-
-
-def of_published(rows: pd.DataFrame) -> str:
-    """What the leaderboard's published rows are, and what they lack."""
-    lacking = "rank range" if intervals(rows, "asp", "pdr", "accuracy") else "interval or rank range"
-    if rows["benchmark"].eq("gsm-plus-v0").all():
-        found = f"Published rows are GSM-Plus v0 under the paper's grader. They have no items, so no {lacking}."
-    else:
-        found = f"Published rows have no items, so no {lacking}."
-    return joined(found, "Those marked † have a known flaw." if rows["flaws"].notna().any() else "")

@@ -16,7 +16,8 @@ _UNITS = {"rate": " (%)", "points": " (points)"}
 def render(table: ShownTable, form: str) -> str:
     if form == "json":
         # A row is one line. Indenting its fields would take several times as long.
-        rows = (json.dumps(row, allow_nan=False) for row in tables.records(table.full))
+        full = table.records if table.full is table.rows else tables.records(table.full)
+        rows = (json.dumps({name: row[name] for name in row if name != "name"}, allow_nan=False) for row in full)
         return "[\n" + ",\n".join(rows) + "\n]\n"
     if form == "csv":
         return "".join(csv_lines(table))

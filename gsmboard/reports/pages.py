@@ -53,9 +53,11 @@ def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
             f"For reference, {human.model}: ASP {percent(human.asp)} on {human.pairs} pairs, "
             f"seed accuracy {percent(human.seed_accuracy)}."
         )
-    published = rows[rows["source"] == PUBLISHED]
-    if not published.empty:
-        show.caption(captions.of_published(published))
+    if (rows["source"] == PUBLISHED).any():
+        show.caption(
+            "Published rows are GSM-Plus v0 under the paper's grader. They have no items, so no interval or rank "
+            "range. Those marked † have a known flaw."
+        )
     show.flaws(rows)
 
 
@@ -277,7 +279,7 @@ def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, 
 
     caption = "All models and prompts: accuracy in percent"
     show.header(caption)
-    grid = show.board.prompts.grid(scope)
+    grid = show.board.prompts.grid(everything)
     for table in html_tables.heat_tables(grid, "perturbation", "accuracy", show.address, caption, grid):
         show.drawn(table)
     show.chart_downloads(partial(breakdowns.heat_map, grid, "perturbation", "accuracy"), "heatmap")

@@ -60,7 +60,7 @@ def test_the_leaderboard_searches_filters_and_sorts_by_keyboard(first_start, bro
     visitor.type("Search", "(no such").sees("No model matches")
     assert visitor.follow("?kind=closed").models() == ["GPT-4", "GPT-3.5-Turbo"]
 
-    header = visitor.page.get_by_role("columnheader", name="Missing fact")
+    header = visitor.page.get_by_role("columnheader", name="Critical thinking")
     header.get_by_role("link").focus()
     for order, first in (("descending", "GPT-3.5-Turbo"), ("ascending", "GPT-4")):
         with visitor.redrawing():

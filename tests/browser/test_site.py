@@ -1,5 +1,7 @@
 """The static site, from a plain file server and under a sub-path."""
 
+import csv
+import io
 import json
 import threading
 from functools import partial
@@ -13,8 +15,10 @@ from playwright.sync_api import expect
 import gsmboard
 from gsmboard import wording
 from gsmboard.cli import main
+from gsmboard.reports import tables
 from tests.browser.space_page import TOKEN, SpacePage
 from tests.made_up import KINDS, add_benchmark, mostly, questions, write_jsonl, write_run
+from tests.ui import on_screen
 
 TRAP = "<img src=leak.png onerror=\"document.title='run'\"></script>"
 NAME, RESPONSE = f"<b>x</b>{TRAP}", f"2*3*4 &amp; {TRAP}\n  \u2028'\"\\\n#### 12"
@@ -109,6 +113,53 @@ def test_sorting_and_search_are_in_the_address_and_load_nothing(page, site):
     page.go_back()
     expect(page).to_have_url(f"{site.url}/?sort=-pdr&search=abel")
     expect(page.locator(".leaderboard tbody tr:visible .name a")).to_have_text(["Abel-7B", "Abel-13B", "Abel-70B"])
+
+
+def saved(page, link):
+    with page.expect_download() as download:
+        link.click()
+    return download.value.path().read_bytes().decode()
+
+
+def compare_with_its_csv(page, key):
+    (table,) = on_screen.tables(page.locator(f'[data-table="{key}"]').evaluate("table => table.outerHTML"))
+    on_screen.compare_csv(table, saved(page, page.locator(f'a[download="gsmboard-{key}.csv"]')))
+    return [row[0].text for row in table.rows]
+
+
+@pytest.mark.parametrize("opened_from", ["server", "disk"])
+def test_a_csv_and_the_headline_follow_sorting_and_search(page, site, opened_from):
+    base = site.url if opened_from == "server" else site.out.as_uri()
+    page.goto(f"{base}/index.html?sort=name")
+    headline = page.locator(".answer").inner_text()
+    names = compare_with_its_csv(page, "leaderboard")
+    assert (names[0], names[-1], len(names)) == (NAME, "half", len(site.table))
+    page.get_by_role("columnheader", name="Critical thinking").get_by_role("link").click()
+    page.get_by_role("searchbox").fill("abel")
+    assert sorted(compare_with_its_csv(page, "leaderboard")) == ["Abel-13B", "Abel-70B", "Abel-7B"]
+    expect(page.locator(".answer")).to_contain_text(f"matches 3 of {len(names)} models. Abel-70B solves both")
+    page.get_by_role("searchbox").fill("")
+    expect(page.locator(".answer")).to_have_text(headline)
+
+    page.goto(f"{base}/perturbations.measure-accuracy.html")
+    for key in ("worst", "all-perturbations"):
+        before = compare_with_its_csv(page, key)
+        page.locator(f'[data-table="{key}"]').get_by_role("link", name="Model", exact=True).click()
+        assert compare_with_its_csv(page, key) != before
+
+    page.goto(f"{base}/questions.html?run={site.ids['twice']}&perturbation=critical_thinking")
+    drawn(page)
+    (items,) = on_screen.tables(page.locator(".items").evaluate("list => list.outerHTML"))
+    on_screen.compare_csv(items, saved(page, page.get_by_role("link", name="CSV")))
+    assert len(items.rows) == 12
+
+
+def test_the_script_keeps_text_as_text_in_a_csv_as_the_board_does(page, site):
+    texts = ["=1+1", " @a", "-3", "-3 + x", "\tb", 'say "a, b"\nthen', "é"]
+    page.goto(f"{site.url}/about.html")
+    lines = page.evaluate("texts => csvLine(texts)", texts), *tables.csv_lines([texts])
+    ours, theirs = (list(csv.reader(io.StringIO(line, newline=""))) for line in lines)
+    assert ours == theirs != [texts]
 
 
 def test_every_page_draws_and_a_bar_opens_the_items_that_it_counts(page, site):

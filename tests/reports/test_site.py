@@ -59,6 +59,7 @@ def test_only_chosen_runs_go_in_and_without_responses_no_text_does(cli, home, tm
     files = contents(out)
     assert not [name for name, text in files.items() if re.search("Quinces|Crate \\d|Adding them up", text)]
     assert "‡ doubt" in files["index.html"]
+    assert "Select a bar" not in files["perturbations.html"] + files["pairs.html"]
     assert "gsmboard submit out/ --to ada/results" in files["submit.html"]
     assert broken_links(files) == {"/datasets/ada/results"}
     assert (files["CNAME"], files[".nojekyll"], (out / "responses").exists()) == ("kept", "kept", False)

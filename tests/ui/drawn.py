@@ -131,7 +131,10 @@ class Page:
 
     def download(self, label, nth=0):
         """The bytes of the file that a button gives."""
-        button = [each.proto for each in self.app.download_button if label in each.label][nth]
+        return self.file_of([each for each in self.app.download_button if label in each.label][nth])
+
+    def file_of(self, download_button):
+        button = download_button.proto
         url = button.url or self._downloads.execute_deferred(button.deferred_file_id)
         return self._stored_files.get_file(url.removeprefix("/media/")).content
 

@@ -115,6 +115,7 @@ def _sparse_labels(rows: pd.DataFrame, span: float) -> go.Scatter:
 
 def pair_stacks(rows: pd.DataFrame, as_shares: bool) -> go.Figure:
     """The four categories, stacked for each run."""
+    rows = rows[["run_id", "name", "block", "pairs", "unknown", *CATEGORIES]]  # A wide frame is slow to copy.
     traces = []
     undecided = (rows["pairs"].astype(float) - rows[list(CATEGORIES)].sum(axis=1)).where(rows["unknown"] > 0, 0)
     rows = rows.assign(**{UNKNOWN: undecided})
