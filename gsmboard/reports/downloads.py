@@ -48,7 +48,7 @@ def _csv_columns(column: ShownColumn, rows: list[Row]) -> list[tuple[str, list[A
     if column.part is not None:
         header += f": {about.header}"
     cells = [_numbers(column, row) for row in rows]
-    found = [(f"{header}{unit}", [cell.get("figure") for cell in cells])]
+    found: list[tuple[str, list[Any]]] = [(f"{header}{unit}", [cell.get("figure") for cell in cells])]
     if any("at least" in cell and "figure" not in cell for cell in cells):
         found += [(f"{header}, {end}{unit}", [cell.get(end) for cell in cells]) for end in ("at least", "at most")]
     if any("95% low" in cell for cell in cells):

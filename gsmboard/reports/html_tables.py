@@ -168,7 +168,7 @@ def _on_parts(coloured: Sequence[ShownColumn], all_parts: int) -> str:
     metric = coloured[0].field
     changes = "that change"
     if len(coloured) < all_parts:
-        changes += f", for the {len(coloured)} hardest of {all_parts} (Perturbations has all)"
+        changes += f", for the {len(coloured)} hardest of {all_parts} changes (Perturbations has all)"
     if _has_unsure_cells(coloured):
         changes += f", with ? for {wording.TOO_FEW_SOLVED}"
     return f"A change's column: {'PDR' if metric == 'pdr' else metric} in percent under {changes}."

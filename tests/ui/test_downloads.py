@@ -17,7 +17,6 @@ from tests.ui import on_screen
 from tests.ui.drawn import Page
 
 FORMULA = "=1+1 a_b & c"
-WITHOUT_DATA = ("about", "submit")  # About's tables are a worked example, and Submit has one only after an upload.
 # Each view's parameters, and the tables that it must have. A run's name stands for its id.
 VIEWS = [
     ("leaderboard", {}, ["leaderboard"]),
@@ -97,7 +96,8 @@ def download(page, key, ending):
 
 
 def test_every_page_is_among_the_views():
-    assert {*WITHOUT_DATA, *(page for page, _, _ in VIEWS)} == {path.stem for path in APP_ROOT.glob("pages/*.py")}
+    """About has only a worked example, and Submit is tested with an upload."""
+    assert {"about", "submit", *(page for page, _, _ in VIEWS)} == {path.stem for path in APP_ROOT.glob("pages/*.py")}
 
 
 @pytest.mark.parametrize(("name", "parameters", "expected"), VIEWS)
@@ -105,13 +105,23 @@ def test_every_tables_downloads_hold_its_cells_on_screen(visit, name, parameters
     page = visit(name, **parameters)
     tables = on_screen.tables(page.html)
     assert set(expected) <= {table.key for table in tables if table.rows}
-    assert not page.app.dataframe and not page.app.table
+    compare_downloads(page, tables)
+    check_captions(name, page)
+
+
+def test_an_uploads_preview_downloads_as_it_is_shown(home):
+    add_benchmark(home, 2)
+    page = Page("submit").upload("".join(f"{json.dumps(q.row())}\n" for q in questions(2)).encode())
+    compare_downloads(page, on_screen.tables(page.html))
+
+
+def compare_downloads(page, tables):
+    assert tables and not page.app.dataframe and not page.app.table
     for table in tables:
         on_screen.compare_csv(table, download(page, table.key, "csv"))
         on_screen.compare_markdown(table, download(page, table.key, "md"))
         on_screen.compare_latex(table, download(page, table.key, "tex"))
         assert len(json.loads(download(page, table.key, "json"))) >= len(table.rows)
-    check_captions(name, page)
 
 
 def numbers(array):
