@@ -4,10 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from gsmboard.board.comparison import LENGTHS
 from gsmboard.errors import GsmboardError, on_page
-from gsmboard.reports import cards, comparison, recipes, tables
-from gsmboard.reports.charts import breakdowns, overview
+from gsmboard.reports import cards, compare_page, comparison, recipes, tables
+from gsmboard.reports.leads import with_its_family
 from gsmboard.ui import controls, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
 from gsmboard.wording import column, counted, title
@@ -64,41 +63,18 @@ disagreements, figures = st.container(), st.container()
 
 with figures:
     st.header("By perturbation")
-    rows = differences[differences["metric"] == metric]
-    size = "pairs" if "pairs" in rows else "items"
-    chart = breakdowns.differences(rows, metric)
-    shown = ["perturbation", *comparison.COMPARISON_COLUMNS, size]
-    if metric in LENGTHS:
-        chart.update_xaxes(title="Above 0: the first has more")
-    if metric == "tokens":
-        rows, shown = comparison.in_tokens(rows), ["perturbation", *comparison.TOKEN_COLUMNS]
-        hover = overview.hover(rows.assign(name=rows["perturbation"].map(title)), "delta_tokens", "p_value")
-        chart.update_xaxes(tickformat="+,.0f").update_traces(hovertext=hover)
     left, right = st.columns(2, gap="medium")
-    with left:
-        show.chart(
-            chart,
-            "differences",
-            "The first minus the second, by perturbation",
-            lambda part: here.changed(perturbation=None if part == "all" else part, item=None),
-        )
-    with right:
-        show.table(rows, shown, "comparison", "By perturbation")
-    st.caption(
-        "The first minus the second. Lines are 95% intervals, each taken alone. A bar is solid where the difference "
-        "holds after Holm's correction: for the perturbations together, or the overall metrics besides ASP."
+    compare_page.figures(
+        show,
+        differences,
+        metric,
+        lambda part: here.changed(perturbation=None if part == "all" else part, item=None),
+        (left, right),
     )
-    show.notes_on_tests(rows)
-    with st.expander("All overall metrics"):
-        overall = differences[differences["perturbation"] == "all"]
-        rates, tokens = overall[overall["metric"] != "tokens"], comparison.in_tokens(overall)
-        show.table(rates, ["metric", *comparison.COMPARISON_COLUMNS, size], "overall", "All overall metrics")
-        if not tokens.empty:
-            show.table(tokens, ["metric", *comparison.TOKEN_COLUMNS], "tokens", "Tokens")
-        show.notes_on_tests(overall)
 
 if as_recipes:
     st.header("Each replicate")
+    size = compare_page.size_column(differences)
     figures_of_a_run = ["asp", "pdr"] if size == "pairs" else ["accuracy"]
     members = runs[runs["run_id"].isin(run_ids)].sort_values("name")
     show.table(members, ["name", *figures_of_a_run, size], "replicates", "Each replicate", show.address.report)
@@ -123,9 +99,8 @@ with disagreements:
         samples = cards.by_item(board.responses(run_id, scope, [item["item"]]))[item["item"]]
         verdict = "right" if item[f"{side}_score"] > item[f"{other}_score"] else "wrong"
         response = cards.response(samples, side, link, {"verdict": verdict})
-        responses.append(
-            response._replace(title=f"{names[run_id]}, the {side} run", more=here.behind(run_id, item=item["item"]))
-        )
+        more = with_its_family(here, run_id, response)
+        responses.append(response._replace(title=f"{names[run_id]}, the {side} run", more=more))
     show.markup(
         cards.beside_list(differing, item["item"], cards.card(item, responses, link), cards.both_verdicts, here)
     )

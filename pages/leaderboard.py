@@ -1,8 +1,9 @@
 """Every model by ASP, with where it breaks."""
 
+from functools import partial
 from typing import Any
 
-from gsmboard.reports import answers, pages
+from gsmboard.reports import answers, lead_chance, pages
 from gsmboard.store.runs import KINDS, PUBLISHED, REGRADED, SELF_REPORTED
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import NothingMore, show
@@ -41,7 +42,7 @@ if as_recipes:
     controls.elsewhere(scope, models)
     raise NothingMore
 
-show.answer(answers.leader(rows))
+show.answer(answers.leader(rows, partial(lead_chance.sentence, board, scope)))
 if has_recipes:
     recipes = {"A row for each recipe": url.here().changed(replicates="yes")}
     show.notice("A row is a single run, so its place says nothing of its recipe. Training seeds differ.", recipes)

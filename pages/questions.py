@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from gsmboard.reports import cards, item_filters, pages, tables
+from gsmboard.reports import cards, empty_views, item_filters, pages, tables
 from gsmboard.ui import controls, filters, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
 from gsmboard.wording import counted, title
@@ -62,6 +62,8 @@ if view == "suspect_items":
         effect = board.benchmark_errors.effect_of_suspects(replace(scope, excluded_items=()))
         shown = ["name", "asp", "asp_without", "accuracy", "accuracy_without"]
         show.table(effect, shown, "without-suspects", "Each run with and without them", show.address.report)
+    elif url.here().get("suspects") != "no":  # Then the controls say so.
+        show.caption(empty_views.why_no_suspect_is_left_out(board, scope))
     raise NothingMore
 
 run_id = choice.id(scope)

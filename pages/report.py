@@ -5,7 +5,7 @@ import streamlit as st
 from gsmboard.reports import run_report
 from gsmboard.reports.charts import breakdowns
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.ui import controls, session, url
+from gsmboard.ui import completing, controls, session, url
 from gsmboard.ui.canvas import show
 
 st.title("How robust is this model?")
@@ -20,6 +20,8 @@ run_id, here = choice.id(scope), url.here()
 
 start = run_report.opening(board, run_id, scope)
 show.markup(run_report.opening_html(start))
+if choice.run:
+    completing.offer(choice.run)
 report = run_report.completed(board, start)
 show.markup(run_report.body_html(report, here))
 if report.row["source"] != PUBLISHED:

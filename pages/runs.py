@@ -8,7 +8,7 @@ import streamlit as st
 from gsmboard.reports import item_export, provenance, tables
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
-from gsmboard.ui import account, controls, items, session, url
+from gsmboard.ui import account, completing, controls, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
 from gsmboard.wording import counted, percent
 
@@ -46,6 +46,7 @@ show.answer(f"{row['name']} is {row['source']}, from {counted(len(run.record.fil
 figures = ("asp", "pdr", "seed_accuracy", "variant_accuracy", "all_solved") if row["pairs"] else ("accuracy",)
 show.figures(row, [*figures, "pairs", "coverage", "tokens", "cut_off"])
 show.reasons(own)
+completing.offer(run)
 if row["doubts"]:
     show.problem("‡ These figures may be wrong.", *row["doubts"].splitlines(), grave=False)
 if explanation := unknown.explained(row):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gsmboard.reports.pages import QUESTIONS
-from gsmboard.ui import controls, submitting, uploading
+from gsmboard.ui import completing, controls, submitting, uploading
 
 st.title(QUESTIONS["submit"])
 st.caption(
@@ -11,6 +11,8 @@ st.caption(
 )
 
 last_outcome = st.container()
+with st.container():
+    completing.linked_run()
 preview = uploading.form()
 with last_outcome:
     submitting.outcome()

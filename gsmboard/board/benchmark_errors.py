@@ -1,5 +1,6 @@
 """Possible errors in a benchmark: items that its checks flag, and suspects that strong models dispute."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,13 @@ from gsmboard.board import flags, suspects
 from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries, stacked
 from gsmboard.scope import Scope
+from gsmboard.store.run import Run
 
+# An item that fails one of these checks may have a wrong gold. The others ask if it is the right kind of variant.
+_CHECKS_OF_A_GOLD = {
+    *("arithmetic", "ends_on_gold", "recomputed"),
+    *("keeps_gold", "changes_gold", "has_gold", "has_no_gold", "loses_fact", "differs_from_seed"),
+}
 _WITHOUT_SUSPECTS = {
     "asp": "asp_without",
     "asp_max": "asp_without_max",
@@ -51,6 +58,22 @@ class BenchmarkErrors:
             found = benchmark_checks.flags(benchmark, [benchmark.by_id[item]])
             reasons.append(" ".join(flag.reason for flag in found))
         return rows.assign(flags=reasons)
+
+    def gold_in_doubt(self, run: Run, scope: Scope) -> Callable[[str], bool]:
+        """A test of whether one of the run's items is suspect, or flagged for its gold.
+
+        An item is checked only when it is asked about, since checking a whole benchmark takes seconds.
+        """
+        benchmark = self._queries.benchmark_of(run)
+        if benchmark is None:
+            return lambda item: False
+        suspect = set(suspects.in_scope(self._queries, self._leaderboard, scope)["item"])
+
+        def is_in_doubt(item: str) -> bool:
+            failed = {flag.check for flag in benchmark_checks.flags(benchmark, [benchmark.by_id[item]])}
+            return item in suspect or bool(failed & _CHECKS_OF_A_GOLD)
+
+        return is_in_doubt
 
     def without_suspects(self, scope: Scope) -> Scope:
         """The scope with its confirmed suspects left out."""

@@ -9,7 +9,7 @@ import duckdb
 import pandas as pd
 
 from gsmboard.benchmarks.registry import BenchmarkInfo
-from gsmboard.board import comparison, items, rewards, sampling, skills, suspects
+from gsmboard.board import comparison, items, missing, rewards, sampling, skills, suspects
 from gsmboard.board.benchmark_errors import BenchmarkErrors
 from gsmboard.board.breakdowns import Breakdowns
 from gsmboard.board.causes import Causes
@@ -80,6 +80,9 @@ class Board:
 
     def studies(self) -> list[Study]:
         return self._catalog.studies()
+
+    def missing_questions(self, run: Run) -> missing.Missing | None:
+        return missing.of_run(self.queries, run)
 
     def state(self, scope: Scope) -> Hashable:
         """A cache key that stays equal for as long as the scope's figures do."""

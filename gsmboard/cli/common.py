@@ -129,11 +129,14 @@ def by_name(_context: click.Context, option: click.Parameter, given: tuple[str, 
 
 def board_and_scope(without_suspects: bool, **options: Any) -> tuple["Board", Scope]:
     from gsmboard.board import Board
+    from gsmboard.reports.empty_views import why_no_suspect_is_left_out
 
     board, scope = Board(), Scope(**options)
     board.rewards.check_model_name(scope)
     if without_suspects:
         scope = board.benchmark_errors.without_suspects(scope)
+        if not scope.excluded_items:
+            click.echo(why_no_suspect_is_left_out(board, scope), err=True)
     return board, scope
 
 

@@ -1,5 +1,7 @@
 """The sentence that answers each page's question. It is made from the test's result, and says if that may be chance."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from gsmboard.board.trends import Trend
@@ -57,13 +59,13 @@ def _at_most(rows: pd.DataFrame, metric: str) -> pd.Series:
     return rows[f"{metric}_max"].fillna(rows[metric])
 
 
-def leader(rows: pd.DataFrame) -> str | None:
+def leader(rows: pd.DataFrame, whether_chance: Callable[[pd.DataFrame, str], str]) -> str | None:
     full = rows[(rows["block"] == "full") & rows["doubts"].isna()]
     metric = "asp" if full["asp"].notna().any() else "accuracy"
     full = full.dropna(subset=metric)
     if full.empty:
         return None
-    (top,) = tables.records(full.iloc[:1][["name", metric, f"{metric}_max", "rank_worst"]])
+    (top,) = tables.records(full.iloc[:1][["name", metric, f"{metric}_max"]])
     figure = rate(top, metric, 1)
     if metric == "asp":
         does = f"solves both a question and its variant in {figure} of pairs"
@@ -73,10 +75,7 @@ def leader(rows: pd.DataFrame) -> str | None:
         return f"{top['name']} {does}."
     if _at_most(full.iloc[1:], metric).max() > top[metric]:
         return f"Unknown verdicts leave it open which of these {len(full)} leads. {top['name']} {does}."
-    sentence = f"{top['name']} leads these {len(full)}: it {does}."
-    if top["rank_worst"] and top["rank_worst"] > 1:
-        sentence += " Its lead may be chance."
-    return sentence
+    return f"{top['name']} leads these {len(full)}: it {does}. {whether_chance(full, metric)}".rstrip()
 
 
 def family_leaders(variants: pd.DataFrame) -> str | None:

@@ -5,8 +5,16 @@ import pandas as pd
 from gsmboard.board import Board
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.reports.address import Address, Value
+from gsmboard.reports.cards import Response
 from gsmboard.reports.html_tables import counted_by
 from gsmboard.scope import Scope
+
+
+def with_its_family(here: Address, run_id: str, response: Response) -> Address:
+    """The same sample on the Questions page, where its seed and variants stand below it."""
+    item = response.sample["item"]
+    sample = str(response.number) if len(response.samples) > 1 else None
+    return here.behind(run_id, item=item, **{f"sample_{item}": sample})
 
 
 class Leads:

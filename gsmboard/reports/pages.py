@@ -22,6 +22,7 @@ QUESTIONS = {
     "perturbations": "Which change breaks a model?",
     "pairs": "When a model solves a question, does it solve the variant too?",
     "prompts": "Does another prompt make a model more robust?",
+    "compare": "Is the gap between two runs real?",
     "questions": "What exactly did the model get wrong?",
     "about": "What do these figures mean?",
     "submit": "Where does your model stand?",

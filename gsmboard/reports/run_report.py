@@ -1,6 +1,7 @@
 """One run's report: how robust it is, where and how it breaks, and what that rests on."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -15,6 +16,7 @@ from gsmboard.reports import across, answers, cards, html, provenance, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.causes import Explanation, explained
 from gsmboard.reports.html_tables import counted_by, full_bar
+from gsmboard.reports.leads import with_its_family
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
 from gsmboard.store.runs import PUBLISHED
@@ -158,7 +160,8 @@ def _add_failures(report: RunReport, board: Board, scope: Scope) -> None:
 
 def _examples(report: RunReport, board: Board, scope: Scope) -> list[QuotedFailure]:
     run_id = report.row["run_id"]
-    chosen = _telling(board.items(run_id, scope), list(report.parts["perturbation"]))
+    is_in_doubt = board.benchmark_errors.gold_in_doubt(board.find(run_id, scope), scope)
+    chosen = _telling(board.items(run_id, scope), list(report.parts["perturbation"]), is_in_doubt)
     samples = cards.by_item(board.responses(run_id, scope, [item for example in chosen for item in example]))
     return [[(samples[item][0], samples[item]) for item in example] for example in chosen]
 
@@ -190,8 +193,11 @@ def _length(lengths: pd.DataFrame) -> str:
     return sentence
 
 
-def _telling(items: pd.DataFrame, costliest: list[str]) -> list[list[str]]:
-    """Broken pairs of different seeds, one for each of the costliest perturbations first. Without any, wrong items."""
+def _telling(items: pd.DataFrame, costliest: list[str], is_in_doubt: Callable[[str], bool]) -> list[list[str]]:
+    """Broken pairs of different seeds, one for each of the costliest perturbations first. Without any, wrong items.
+
+    An item whose gold is in doubt is passed over, since the response to it may be right.
+    """
     is_paired = (items["seed_only"] > 0).any()
     rows = items[items["seed_only"] > 0] if is_paired else items[is_ever_wrong(items)]
     rows = rows.assign(
@@ -205,7 +211,11 @@ def _telling(items: pd.DataFrame, costliest: list[str]) -> list[list[str]]:
     while len(chosen) < _EXAMPLES and not rows.empty:
         fresh = rows[~rows["perturbation"].isin(used)]
         row = (rows if fresh.empty else fresh).iloc[0]
-        chosen.append([row["seed"], row["item"]] if is_paired else [row["item"]])
+        example = [row["seed"], row["item"]] if is_paired else [row["item"]]
+        if any(map(is_in_doubt, example)):
+            rows = rows[rows["item"] != row["item"]]
+            continue
+        chosen.append(example)
         used.append(row["perturbation"])
         rows = rows[rows["family"] != row["family"]]
     return chosen
@@ -229,8 +239,7 @@ def body_html(report: RunReport, address: Address | None = None) -> Markup:
     address = address if report.has_items else None
 
     def card(item: Row, response: cards.Response) -> Markup:
-        sample = {f"sample_{item['item']}": str(response.number) if len(response.samples) > 1 else None}
-        more = address.behind(run_id, item=item["item"], **sample) if address else None
+        more = with_its_family(address, run_id, response) if address else None
         return cards.card(item, [response._replace(more=more)])
 
     return html.render(

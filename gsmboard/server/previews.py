@@ -21,6 +21,7 @@ from gsmboard.store.runs import Store
 
 LIFETIME_SECONDS = 2 * 3600
 MOST_PREVIEWS, MOST_FOR_ONE_VISITOR = 50, 3
+_BASE = "base"
 EXPIRED = "The preview has expired. Upload the files again."
 
 
@@ -64,12 +65,21 @@ class Preview:
     question: Question | None  # The latest about these files. It is kept, so that the visitor can change their answer.
     fields: Fields | None
     expires: float
+    upload_bytes: int  # With those of the `base`.
+    base: "Preview | None"  # A copy of the earlier preview whose run these files may complete.
     id: str = field(default_factory=_new_secret)
     ticket: str = field(default_factory=_new_secret)  # With it, another browser can take the preview over, once.
 
     @property
     def needs_choice(self) -> bool:
         return not self.reports and self.problem is None
+
+    def holder_of(self, run_id: str | None) -> "Preview | None":
+        """This preview or its base, whichever has that run."""
+        for preview in (self, self.base):
+            if preview and any(report.run_id == run_id for report in preview.reports):
+                return preview
+        return None
 
     def prepared(self) -> list[Prepared]:
         try:
@@ -103,12 +113,14 @@ class Previews:
         outcome: Sequence[Prepared] | GsmboardError,
         fields: Fields | None = None,
         question: Question | None = None,
+        base: Preview | None = None,
     ) -> Preview:
         Path(self._root.name).mkdir(mode=0o700, exist_ok=True)  # The system may have swept it.
         folder = Path(tempfile.mkdtemp(dir=self._root.name))
         try:
             for at, upload in enumerate(uploads):
                 (folder / f"upload-{at}").write_bytes(upload.data)
+            base = _copied(base, folder / _BASE) if base else None
             reports = [] if isinstance(outcome, GsmboardError) else ingestion.preview(outcome, self._board, folder)
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
@@ -120,7 +132,8 @@ class Previews:
             problem = str(outcome)
         names = [upload.name for upload in uploads]
         expires = time.monotonic() + LIFETIME_SECONDS
-        preview = Preview(visitor, folder, names, request, reports, problem, question, fields, expires)
+        size = sum(len(upload.data) for upload in uploads) + (base.upload_bytes if base else 0)
+        preview = Preview(visitor, folder, names, request, reports, problem, question, fields, expires, size, base)
         with self._lock:
             self._held[preview.id] = preview
             for old in self._of(visitor)[:-MOST_FOR_ONE_VISITOR]:
@@ -154,3 +167,12 @@ class Previews:
                 if preview.expires < time.monotonic():
                     self.drop(preview.id)
             return [preview for preview in self._held.values() if preview.visitor == visitor]
+
+
+def _copied(preview: Preview, folder: Path) -> Preview:
+    """The preview's runs in another folder, where they outlast it."""
+    try:
+        shutil.copytree(preview.folder, folder, ignore=shutil.ignore_patterns("upload-*", _BASE))
+    except OSError as error:
+        raise GsmboardError(EXPIRED) from error
+    return replace(preview, folder=folder, base=None)

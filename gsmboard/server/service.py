@@ -179,15 +179,17 @@ class Service:
         visitor: str | None,
         progress: Progress | None = None,
         is_owner: bool = False,
+        earlier_bytes: int = 0,
     ) -> list[Prepared]:
         """Grade an upload. A `visitor` is held to the limits; the machine's own user is None.
 
-        Only an owner's upload is graded on a private benchmark.
+        Only an owner's upload is graded on a private benchmark. `earlier_bytes` are those of a preview that the upload
+        completes, and count against the same limit.
         """
         if visitor is None:
             pipeline = Pipeline(self.catalog, options, into, share_seeds=True, progress=progress)
             return ingestion.prepare(pipeline, uploads, self.board)
-        if sum(len(upload.data) for upload in uploads) > self.policy.upload_bytes:
+        if earlier_bytes + sum(len(upload.data) for upload in uploads) > self.policy.upload_bytes:
             raise self.too_large()
         if not is_owner and options.benchmark and not self._consent.covers(options.benchmark):
             raise ForbiddenError("That benchmark is not a public one of this board. Only an owner can upload to it.")

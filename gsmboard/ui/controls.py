@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gsmboard.benchmarks.registry import BUILT_IN
 from gsmboard.board.recipes import Recipe, rival
+from gsmboard.reports import empty_views
 from gsmboard.reports.address import STICKY
 from gsmboard.reports.pages import BENCHMARK_WORDS
 from gsmboard.reports.provenance import changed_scoring
@@ -70,6 +71,10 @@ def scope(everywhere: bool = False) -> Scope:
         chosen = board.benchmark_errors.without_suspects(chosen)
     for change in changed_scoring(chosen):
         st.html(f'<div class="gsm"><span class="mark doubt">{change}</span></div>', width="content")
+    if not suspects and not chosen.excluded_items:
+        show.caption(empty_views.why_no_suspect_is_left_out(board, chosen))
+    if (chosen.reward != "auto" or chosen.reward_model) and decoding not in ("best-of-n", "weighted"):
+        show.caption("A reward changes a score only under best-of-n or weighted voting.")
     return chosen
 
 
@@ -141,10 +146,10 @@ class RunChoice:
         if self.run and self._id != self._wanted:
             show.notice(f"Run {self._wanted} was superseded by run {self._id}, which is shown.")
         if self._id not in self._names:
-            self._explain()
+            self._explain(scope)
         return self._id
 
-    def _explain(self) -> NoReturn:
+    def _explain(self, scope: Scope) -> NoReturn:
         if self.run is None and (session.board().table()["run_id"] == self._id).any():
             figures = {"Its report": url.here().to("report", run=self._id, benchmark=None)}
             show.end("That is a published row, which has no items, or is of another benchmark.", figures)
@@ -153,7 +158,10 @@ class RunChoice:
         if self.run.record.removed:
             show.end(f"Run {self._id} was removed from the board.")
         plain = url.here().changed(**dict.fromkeys(STICKY))
-        show.end(f"{self.run.name} has no figures under this benchmark and scoring.", {"Show it as it stands": plain})
+        rows = session.board().leaderboard.named(scope)
+        reasons = rows.loc[rows["run_id"] == self._id, "reason"].dropna()
+        lack = f"{self.run.name} has no figures under this benchmark and scoring."
+        show.end(" ".join([lack, *reasons]), {"Show it as it stands": plain})
 
 
 def recipe_pair(scope: Scope) -> tuple[Recipe, Recipe, dict[str, str]]:
@@ -166,7 +174,7 @@ def recipe_pair(scope: Scope) -> tuple[Recipe, Recipe, dict[str, str]]:
     rows = board.recipes.named(scope).dropna(subset="items")
     names = dict(zip(rows["run_id"], rows["name"], strict=True))
     if len(names) < 2:
-        show.end("Comparing needs two recipes with responses in this view.")
+        no_runs(scope, "Comparing needs two recipes with responses")
     of_run = {run.id: recipe.id for recipe in recipes.values() for run in (*recipe.runs, *recipe.left_out)}
     options = {recipes[key].runs[0].id: name for key, name in names.items()}
     chosen: list[str] = []
@@ -214,7 +222,9 @@ def sensible_pair(runs: pd.DataFrame, scope: Scope, first: str | None, second: s
 
 
 def no_runs(scope: Scope, need: str = "This page needs a run with responses") -> NoReturn:
-    add = {"Add your prediction files": url.here().to("submit")}
-    show.notice(f"{need} in this view. Published rows are figures only, with no items behind them.", add)
+    links = {"Add your prediction files": url.here().to("submit")}
+    if scope.decoding != "mean":
+        links = {"Count every sample instead": url.here().changed(decoding=None)} | links
+    show.notice(" ".join([f"{need} in this view.", *empty_views.why_too_few_runs(session.board(), scope)]), links)
     elsewhere(scope, session.board().table(scope))
     raise NothingMore

@@ -14,7 +14,7 @@ from gsmboard.reports import answers
 from gsmboard.reports.examples import example_file
 from gsmboard.scope import Scope
 from gsmboard.server.previews import Preview
-from gsmboard.ui import account, controls, session, url, widget_keys
+from gsmboard.ui import account, completing, controls, session, url, widget_keys
 from gsmboard.ui.canvas import show
 
 
@@ -30,16 +30,12 @@ def report(found: Report, visitor: Scope) -> None:
         st.text(answers.place(found.metrics, rows))
         if found.warnings:
             show.problem("Check this before you add the run.", *found.warnings, grave=False)
+        completing.offer_for_report(found, visitor)
         lines = [(label, on_page(text)) for label, text in found.lines()]
         show.facts([*lines, *found.pair_counts()])
         if found.by_perturbation:
             rows = board.leaderboard.rows_of([found.run_id], visitor, "perturbation")
             show.table(rows, ["perturbation", *figures], f"preview {found.run_id}", "By perturbation")
-        if found.next_step:
-            st.caption(
-                "Seeds or variants are missing. Add this run now, and later upload the rest here under “Complete the "
-                "run”. The questions are at the end of this page."
-            )
 
 
 def decision(preview: Preview) -> None:

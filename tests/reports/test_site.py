@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import gsmboard
 from gsmboard.reports import site
+from gsmboard.reports.site import comparisons
 from gsmboard.reports.site.address import FileAddress
 from gsmboard.store.catalog import Catalog
 from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
@@ -70,6 +71,28 @@ def test_the_same_board_gives_the_same_bytes_also_with_no_benchmark(tmp_path, ma
         site.write(gsmboard.Board(), [report.run_id], tmp_path / name)
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
     assert not broken_links(contents(tmp_path / "a"))
+
+
+def test_the_site_compares_its_runs_and_says_whether_a_gap_may_be_chance(tmp_path):
+    def add(name, right, seeds=6):
+        return add_runs(write_run(tmp_path / f"{name}.jsonl", seeds, right, FEW[:2], own_gold=True))[0].run_id
+
+    ids = [add("ann", lambda q: True), add("bob", lambda q: q.seed > 0), add("apart", lambda q: False, [9])]
+    site.write(gsmboard.Board(), ids, tmp_path / "site", responses=False)
+    files = contents(tmp_path / "site")
+    verdict = "ann (partial) is ahead of bob (partial), but that may be chance"
+    pair = files[f"compare.first-{ids[0]}.second-{ids[1]}.html"]
+    assert verdict in pair and "data-chart" in pair and "All overall metrics" in pair
+    assert verdict in files["compare.html"] and "have no shared items" in files["compare.html"]
+    assert 'href="./compare.html"' in files["index.html"]
+    assert not broken_links(files)
+
+
+@pytest.mark.parametrize(("runs", "pairs"), [(1, 0), (4, 6), (5, 7), (200, 397)])
+def test_the_compared_pairs_grow_in_step_with_the_runs(runs, pairs):
+    chosen = comparisons.chosen_pairs(range(runs))
+    assert len(set(chosen)) == len(chosen) == pairs
+    assert all({(0, run), (run - 1, run)} <= set(chosen) for run in range(1, runs))
 
 
 def test_what_is_refused_changes_no_folder(cli, home, tmp_path):

@@ -125,8 +125,9 @@ class Page:
         self.control(label).click()
         return self.draw()
 
-    def upload(self, data, name="mine.jsonl"):
-        self.app.file_uploader[0].set_value([(name, data, "text/plain")])
+    def upload(self, data, name="mine.jsonl", label=""):
+        uploader = next(each for each in self.app.file_uploader if label in each.label)
+        uploader.set_value([(name, data, "text/plain")])
         return self.draw()
 
     def download(self, label, nth=0):

@@ -19,7 +19,8 @@ class FileAddress(Address):
     @property
     def file(self) -> str:
         lacks_items = self.page == "questions" and self.get("run") and self.get("run") not in self.with_items
-        if self.page in ("report", "compare") or lacks_items:
+        lacks_comparison = self.page == "compare" and self.get("metric")  # The site compares by the main metric only.
+        if self.page == "report" or lacks_items or lacks_comparison:
             return f"report.run-{_in_a_name(self.get('run') or self.get('first'))}.html"
         if self.page in ("questions", "about", "submit"):
             return f"{self.page}.html"

@@ -20,7 +20,7 @@ from gsmboard.reports.site.items import ItemFiles
 from gsmboard.scope import ANY_GSM_PLUS, Scope
 from gsmboard.store.run import Run
 
-_BY_BENCHMARK = ("leaderboard", "perturbations", "pairs", "prompts")
+_BY_BENCHMARK = ("leaderboard", "perturbations", "pairs", "prompts", "compare")
 
 
 def write(

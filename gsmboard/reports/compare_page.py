@@ -1,0 +1,54 @@
+"""What the Compare page shows on both the live board and the static site."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+import pandas as pd
+
+from gsmboard.board.comparison import LENGTHS
+from gsmboard.reports import comparison
+from gsmboard.reports.canvas import Canvas, MarkLead
+from gsmboard.reports.charts import breakdowns, overview
+from gsmboard.wording import title
+
+Place = AbstractContextManager[object]
+
+
+def size_column(differences: pd.DataFrame) -> str:
+    return "pairs" if "pairs" in differences else "items"
+
+
+def figures(
+    show: Canvas,
+    differences: pd.DataFrame,
+    metric: str,
+    lead: MarkLead | None = None,
+    sides: tuple[Place, Place] | None = None,
+) -> None:
+    """One metric by perturbation, then all overall metrics. `sides` hold the chart and its table, if side by side."""
+    rows = differences[differences["metric"] == metric]
+    size = size_column(rows)
+    chart = breakdowns.differences(rows, metric)
+    shown = ["perturbation", *comparison.COMPARISON_COLUMNS, size]
+    if metric in LENGTHS:
+        chart.update_xaxes(title="Above 0: the first has more")
+    if metric == "tokens":
+        rows, shown = comparison.in_tokens(rows), ["perturbation", *comparison.TOKEN_COLUMNS]
+        hover = overview.hover(rows.assign(name=rows["perturbation"].map(title)), "delta_tokens", "p_value")
+        chart.update_xaxes(tickformat="+,.0f").update_traces(hovertext=hover)
+    left, right = sides or (nullcontext(), nullcontext())
+    with left:
+        show.chart(chart, "differences", "The first minus the second, by perturbation", lead)
+    with right:
+        show.table(rows, shown, "comparison", "By perturbation")
+    show.caption(
+        "The first minus the second. Lines are 95% intervals, each taken alone. A bar is solid where the difference "
+        "holds after Holm's correction: for the perturbations together, or the overall metrics besides ASP."
+    )
+    show.notes_on_tests(rows)
+    with show.fold("All overall metrics", is_open=False):
+        overall = differences[differences["perturbation"] == "all"]
+        rates, tokens = overall[overall["metric"] != "tokens"], comparison.in_tokens(overall)
+        show.table(rates, ["metric", *comparison.COMPARISON_COLUMNS, size], "overall", "All overall metrics")
+        if not tokens.empty:
+            show.table(tokens, ["metric", *comparison.TOKEN_COLUMNS], "tokens", "Tokens")
+        show.notes_on_tests(overall)
