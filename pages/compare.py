@@ -73,11 +73,7 @@ with figures:
     )
 
 if as_recipes:
-    st.header("Each replicate")
-    size = compare_page.size_column(differences)
-    figures_of_a_run = ["asp", "pdr"] if size == "pairs" else ["accuracy"]
-    members = runs[runs["run_id"].isin(run_ids)].sort_values("name")
-    show.table(members, ["name", *figures_of_a_run, size], "replicates", "Each replicate", show.address.report)
+    compare_page.replicates(show, differences, runs[runs["run_id"].isin(run_ids)])
     raise NothingMore
 
 with disagreements:

@@ -13,7 +13,7 @@ from gsmboard.wording import title
 Place = AbstractContextManager[object]
 
 
-def size_column(differences: pd.DataFrame) -> str:
+def _size_column(differences: pd.DataFrame) -> str:
     return "pairs" if "pairs" in differences else "items"
 
 
@@ -26,7 +26,7 @@ def figures(
 ) -> None:
     """One metric by perturbation, then all overall metrics. `sides` hold the chart and its table, if side by side."""
     rows = differences[differences["metric"] == metric]
-    size = size_column(rows)
+    size = _size_column(rows)
     chart = breakdowns.differences(rows, metric)
     shown = ["perturbation", *comparison.COMPARISON_COLUMNS, size]
     if metric in LENGTHS:
@@ -52,3 +52,11 @@ def figures(
         if not tokens.empty:
             show.table(tokens, ["metric", *comparison.TOKEN_COLUMNS], "tokens", "Tokens")
         show.notes_on_tests(overall)
+
+
+def replicates(show: Canvas, differences: pd.DataFrame, members: pd.DataFrame) -> None:
+    """`members` are the named rows of two compared recipes' runs."""
+    size = _size_column(differences)
+    shown = ["name", "asp", "pdr", size] if size == "pairs" else ["name", "accuracy", size]
+    show.header("Each replicate")
+    show.table(members.sort_values("name"), shown, "replicates", "Each replicate", show.address.report)

@@ -120,7 +120,7 @@ class Visitor:
 
     def upload(self, *paths):
         with self.redrawing():
-            self.page.locator("input[type=file]").set_input_files(paths)
+            self.page.locator("input[type=file]").first.set_input_files(paths)
         return self
 
     def click_mark(self, chart, selector, nth=-1):

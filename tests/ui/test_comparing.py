@@ -9,6 +9,10 @@ from gsmboard import Board
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.reports import answers, lead_chance, run_report
+from gsmboard.reports.site import views
+from gsmboard.reports.site.address import FileAddress
+from gsmboard.reports.site.canvas import FileCanvas
+from gsmboard.reports.site.folder import Folder
 from gsmboard.scope import Scope
 from tests.made_up import KINDS, Question, add_runs, questions, write_benchmark, write_jsonl
 from tests.ui.drawn import Page
@@ -87,7 +91,6 @@ def test_best_of_n_without_rewards_is_not_blamed_on_published_rows(ids, address)
     ("benchmark", "models", "ending"),
     [
         ("crates", "ann twice", "Its lead over twice is more than chance explains"),
-        ("plain", "top near far", "Its lead over near may be chance"),
         ("plain", "top far", "Its lead over far is more than chance explains"),
     ],
 )
@@ -95,3 +98,12 @@ def test_a_lead_is_tested_where_the_ranks_do_not_tell(ids, benchmark, models, en
     board, scope = Board(), Scope(benchmark=benchmark)
     rows = board.leaderboard.named(scope, model=models.split())
     assert ending in answers.leader(rows, partial(lead_chance.sentence, board, scope))
+
+
+def test_a_lead_without_ranks_may_be_chance_on_both_boards(ids, tmp_path):
+    pages = views.of_benchmark(
+        lambda page: FileCanvas(Board(), FileAddress(page), Folder(tmp_path)), Scope(benchmark="plain")
+    )
+    headline = next(pages).sentence
+    assert "top leads these 3" in headline and "Its lead over near may be chance" in headline
+    Page("leaderboard", benchmark="plain").sees(headline)

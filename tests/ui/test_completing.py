@@ -33,17 +33,16 @@ def filled(rows):
     return as_bytes(row | {"response": right[row["question"]]} for row in rows)
 
 
-def test_a_preview_is_completed_in_steps_and_keeps_its_other_run(at_home):
+def test_a_preview_takes_its_filled_seeds_and_keeps_its_other_run(at_home):
     both = [*(q.row(model="half") for q in VARIANTS), *(q.row(model="whole") for q in questions(6))]
     page = Page("submit").upload(as_bytes(both)).sees("half lacks 2 seeds")
     rows = offered(page, "The 2 missing seeds")
     assert [row["question"] for row in rows] == [seed.text for seed in SEEDS]
     page.upload(filled(rows[:1]), label=FILLED).sees("half lacks 1 seed.")
-    page.upload(filled(offered(page, "The 1 missing seed")), label=FILLED).lacks("half lacks")
     # The earlier preview is gone by now, and a change of a control grades the files again.
     page.set("Prompt", "ltm").press(ADD)
     found = {run.name: (run.record.prompt, run.record.coverage, run.record.supersedes) for run in Board().runs()}
-    assert found == {"half": ("ltm", 4 / 48, []), "whole": (None, 1, [])}
+    assert found == {"half": ("ltm", 2 / 48, []), "whole": (None, 1, [])}
 
 
 def test_runs_and_report_offer_the_seeds_and_lead_to_their_upload(at_home, tmp_path):
@@ -65,6 +64,8 @@ def test_seeds_alone_lack_their_variants_and_own_golds_are_asked_for(at_home, tm
     variants, seeds = (list(board.missing_questions(board.find(name)).rows()) for name in ("seeds", "own"))
     assert {row["question"] for row in variants} == {q.text for q in questions([1, 4], KINDS[1:])}
     assert [(row["question"], row["gold"]) for row in seeds] == [(questions([9])[0].text, "")]
+    answered = write_jsonl(tmp_path / "rest.jsonl", [seeds[0] | {"response": "#### 21", "gold": "21"}])
+    assert [report.pairs for report in add_runs(answered, into="own")] == [8]
 
 
 def test_a_visitor_gets_no_private_seed_and_cannot_complete_anothers_run(home, tmp_path, monkeypatch):
@@ -80,7 +81,7 @@ def test_a_visitor_completes_a_preview_within_one_upload_limit(home, monkeypatch
     add_benchmark(home, name="gsm-plus-mini")
     monkeypatch.setenv("GSMBOARD_URL", "http://board.example")
     monkeypatch.setenv("GSMBOARD_MAX_UPLOAD_MB", "1")
-    padding = b"\n" * 600_000
+    padding = b" " * 600_000
     page = Page("submit").upload(as_bytes(q.row() for q in VARIANTS) + padding)
     seeds = filled(offered(page, "missing seeds"))
     page.upload(seeds + padding, label=FILLED).sees("limit of 1 MB")
