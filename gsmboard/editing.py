@@ -78,6 +78,7 @@ def label(
     step: str | int | None = None,
     replicate: str | int | None = None,
     kind: str | None = None,
+    date: str | None = None,
     verified: bool | None = None,
     home: Path | str | None = None,
 ) -> dict[str, Any]:
@@ -90,6 +91,7 @@ def label(
         "step": step,
         "replicate": replicate,
         "kind": kind,
+        "date": date,
     }
     changes = parse_labels({name: str(value) for name, value in given.items() if value is not None})
     if verified not in (None, True, False):

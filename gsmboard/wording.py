@@ -1,5 +1,6 @@
 """The words for columns and values, shared by pages, charts and exports."""
 
+import calendar
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -117,6 +118,9 @@ COLUMNS = {
     "delta_tokens": Column("Difference (tokens)", "length", "On the items that both runs answered."),
     "characters": Column("Mean response length (characters)", "number"),
     "base_asp": Column("Base's ASP", "rate"),
+    "base_variant_accuracy": Column("Base's variant accuracy", "rate"),
+    "instance_sets": Column("Instance sets", "count", "Each set has one variant of every seed under a perturbation."),
+    "grader_gap": Column("Graders differ by", "rate", "The most by which a study's two graders differ on this row."),
     "base_pdr": Column("Base's PDR", "rate"),
     "f1": Column("F1", "rate", "DROP's overlap of words, where answers are not only numbers. Accuracy is exact match."),
     "decoding": Column("Rule", "name"),
@@ -205,7 +209,7 @@ def title(name: str) -> str:
 
 def in_a_sentence(name: str) -> str:
     words = title(name)
-    return words if words in LANGUAGES.values() else words[:1].lower() + words[1:]
+    return words if words in LANGUAGES.values() or name in ("asp", "pdr") else words[:1].lower() + words[1:]
 
 
 def prompt_name(prompt: Any) -> str:
@@ -267,6 +271,14 @@ def listed(names: Sequence[str], conjunction: Literal["and", "or"] = "and") -> s
 
     style: Literal["standard", "or"] = "or" if conjunction == "or" else "standard"
     return format_list(list(names), style, locale="en_GB")  # British English has no comma before the conjunction.
+
+
+def date_text(date: str) -> str:
+    """A year, a month or a day in words: 2024-02 is February 2024."""
+    year, *rest = date.split("-")
+    month = [calendar.month_name[int(number)] for number in rest[:1]]
+    day = [str(int(number)) for number in rest[1:]]
+    return " ".join([*day, *month, year])
 
 
 def size(parameters: float) -> str:
@@ -338,6 +350,8 @@ def value_text(row: Row, name: str) -> str:
         return "–"
     if name == "parameters":
         return size(value)
+    if name == "date":
+        return date_text(value)
     if kind == "rate":
         return rate(row, name)
     if kind == "points":

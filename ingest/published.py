@@ -1,6 +1,6 @@
 """A paper's figures: NAME-models.csv, and perhaps NAME-prompts.csv, described by NAME.toml.
 
-GSM-Plus's description ships with the board, so its tables need none beside them.
+See results/published for examples. A shipped study's tables need no description beside them.
 """
 
 from pathlib import Path
@@ -10,12 +10,10 @@ import click
 from gsmboard import disk
 from gsmboard.cli.common import Command
 from gsmboard.errors import GsmboardError
-from gsmboard.resources import RESULTS
 from gsmboard.store.published import TRACKS, read_study
 from gsmboard.store.runs import Store, default_home
+from gsmboard.store.study_description import SHIPPED
 from gsmboard.wording import counted
-
-SHIPPED = RESULTS / "published"
 
 
 @click.command(cls=Command, help=__doc__)

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from gsmboard.reports import answers, pages
+from gsmboard.reports import answers, pages, studies
 from gsmboard.store.runs import KINDS, PUBLISHED, REGRADED, SELF_REPORTED
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import NothingMore, show
+from gsmboard.ui.offering import offer_responses
 from gsmboard.wording import NOT_STATED, prompt_name
 
 show.title(pages.QUESTIONS["leaderboard"])
@@ -42,14 +43,18 @@ if as_recipes:
     raise NothingMore
 
 show.answer(answers.leader(rows))
+if newest := studies.newest(board, scope):
+    line, benchmark = newest
+    show.links({line: url.here().to("leaderboard", benchmark=benchmark)})
 if has_recipes:
     recipes = {"A row for each recipe": url.here().changed(replicates="yes")}
     show.notice("A row is a single run, so its place says nothing of its recipe. Training seeds differ.", recipes)
 shipped = board.opening.first_shipped() if (models["source"] == PUBLISHED).all() else None
 if shipped:
     theirs = url.here().to("leaderboard", benchmark=shipped.record.benchmark)
-    show.links({"These are the paper's figures. For responses to read, see the runs that ship with the board": theirs})
+    show.links({"These are published figures. For responses to read, see the runs that ship with the board": theirs})
 pages.leaderboard(show, scope, rows)
+offer_responses(rows)
 controls.elsewhere(scope, models)
 
 # The chart is drawn only on request, since its script is larger than all the rest of the page.

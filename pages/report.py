@@ -7,6 +7,7 @@ from gsmboard.reports.charts import breakdowns
 from gsmboard.store.runs import PUBLISHED
 from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
+from gsmboard.ui.offering import offer_responses
 
 st.title("How robust is this model?")
 board = session.board()
@@ -27,6 +28,8 @@ if report.row["source"] != PUBLISHED:
     links["Is another run better?"] = here.to("compare", second=run_id)
     links["Its exports and labels"] = here.to("runs", run=run_id)
     show.links(links)
+else:
+    offer_responses(runs[runs["run_id"] == run_id])
 with controls.bar():
     name = f"gsmboard-report-{run_id}.html"
     st.download_button(

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from gsmboard.board.comparison import LENGTHS
+from gsmboard.board.trends import compared_by
 from gsmboard.reports import answers, recipes, tables
 from gsmboard.reports.charts import trends
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import show
-from gsmboard.wording import column
+from gsmboard.wording import column, in_a_sentence
 
 show.title("Does size, training or tuning buy robustness?")
 board = session.board()
@@ -41,12 +42,16 @@ if against == "step" and not (changes := board.trends.changes(scope)).empty:
     show.answer(recipes.over_training(changes))
 else:
     show.answer(answers.trend(board.trends.trend(scope, against), against))
-metrics = [name for name in (("asp", "pdr") if measure == "asp" else LENGTHS) if rows[name].notna().any()]
+main = compared_by(rows)
+metrics = [name for name in ((main, "pdr") if measure == "asp" else LENGTHS) if rows[name].notna().any()]
 if not metrics:
     show.end("No file of these models counts its tokens, or says why its responses ended.")
 has_replicates = bool((rows["replicates"] > 1).any())
 
-sentences = ["Higher ASP and lower PDR are better."] if measure == "asp" else []
+sentences = []
+if measure == "asp":
+    lower = " and lower PDR are" if "pdr" in metrics else " is"
+    sentences.append(f"Higher {in_a_sentence(main)}{lower} better.")
 if against == "base":
     sentences.append("Each line runs from a base model to a model tuned from it.")
 elif has_replicates:
@@ -68,7 +73,7 @@ for cell, metric in zip(st.columns(2, gap="medium"), metrics, strict=False):
     with cell:
         alt = f"{column(metric).header} against {AGAINST[against]}"
         show.chart(trends.against(rows, against, metric), metric, alt, leads.get)
-facts = ["asp", "base_asp", "pdr", "base_pdr", "base_model"] if against == "base" else ["family", against, *metrics]
+facts = [main, f"base_{main}", "pdr", "base_pdr", "base_model"] if against == "base" else ["family", against, *metrics]
 if has_replicates:
     facts += ["replicates", f"{metrics[0]}_sd"]
 show.table(rows, ["name", *facts, "pairs", "prompt", "source"], "trends", "The models shown", recipe_board.lead)

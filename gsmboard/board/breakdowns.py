@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from gsmboard.benchmarks.perturbations import Perturbation, named
-from gsmboard.board import comparison
+from gsmboard.board import comparison, from_counts
 from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries
 from gsmboard.scope import Scope
@@ -34,9 +34,14 @@ class Breakdowns:
         return rows[rows["run_id"] == run_id].join(tests, on="perturbation")
 
     def drops(self, run_ids: Sequence[str], scope: Scope, by: str = "perturbation") -> pd.DataFrame:
-        """Whether each part costs these runs accuracy beyond chance. Published rows cannot be tested."""
+        """Whether each part costs these runs and published rows accuracy beyond chance."""
         runs = [run for run in self._queries.runs(scope) if run.id in run_ids]
-        return self._queries.cached_query(f"drops by {by}", runs, scope, partial(comparison.drops, by=by))
+        tested = self._queries.cached_query(f"drops by {by}", runs, scope, partial(comparison.drops, by=by))
+        if len(runs) == len(run_ids):
+            return tested
+        parts = self._leaderboard.rows(scope, by)
+        published = from_counts.drops(parts[parts["run_id"].isin(run_ids)], by)
+        return pd.concat([tested, comparison.corrected(published, published["run_id"])], ignore_index=True)
 
     def perturbations(self, scope: Scope) -> list[Perturbation]:
         """The perturbations under which the scope has figures, as their benchmarks describe them."""

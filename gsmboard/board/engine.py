@@ -13,7 +13,6 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from gsmboard.benchmarks.perturbations import GSM_PLUS
 from gsmboard.errors import explaining_lack_of_memory
 from gsmboard.resources import PACKAGE
 from gsmboard.scope import Scope
@@ -44,7 +43,7 @@ def _schema(text: Sequence[str], **others: pa.DataType) -> pa.Schema:
     return pa.schema([*((name, pa.string()) for name in text), *others.items()])
 
 
-_ABOUT = ("run_id", "model", "prompt", "benchmark", "grader", "kind", "family", "base_model")
+_ABOUT = ("run_id", "model", "prompt", "benchmark", "grader", "kind", "family", "base_model", "date")
 # What the views start from. Each is empty until a cursor is given rows for it.
 INPUTS = {
     "scores": scores.SCHEMA,
@@ -59,10 +58,18 @@ INPUTS = {
     "published": _schema(
         (*_ABOUT, "study", "track", "flaws"),
         reference=pa.bool_(),
-        seeds=pa.int64(),
+        instance_sets=pa.int64(),
+        coverage=pa.float64(),
+        grader_gap=pa.float64(),
         **dict.fromkeys(("parameters", "seed_accuracy", "variant_accuracy", "pdr", *CATEGORIES), pa.float64()),
     ),
-    "published_accuracies": _schema(("run_id", "perturbation"), accuracy=pa.float64()),
+    "published_accuracies": _schema(
+        ("run_id", "perturbation", "perspective"),
+        accuracy=pa.float64(),
+        seeds=pa.int64(),
+        pairs=pa.int64(),
+        **dict.fromkeys(("unanswerable", "in_benchmark", "on_all_seeds"), pa.bool_()),
+    ),
     "item_facets": _schema(("item", "facet", "value")),
 }
 
@@ -86,9 +93,6 @@ class Engine:
         database.execute(SQL["_macros"])
         database.execute(f"create macro nearly_all() as {scores.NEARLY_ALL}")
         database.execute(f"create macro fewest_solved_seeds() as {FEWEST_SOLVED_SEEDS}")
-        # Published figures are of GSM-Plus. A run's scores name their own perspectives.
-        groups = pa.Table.from_pylist([{"perturbation": each.name, **each._asdict()} for each in GSM_PLUS])
-        database.from_arrow(groups).create("perspectives")
         for name, schema in INPUTS.items():
             database.from_arrow(schema.empty_table()).create(f"no_{name}")
             database.execute(f"create view {name} as from query_table(coalesce(getvariable('{name}'), 'no_{name}'))")

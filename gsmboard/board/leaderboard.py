@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from gsmboard.board import naming, table
+from gsmboard.board import from_counts, naming, table
 from gsmboard.board.engine import Cursor, give
 from gsmboard.board.queries import Queries
 from gsmboard.board.selection import Selection, published_rows, select
@@ -46,7 +46,10 @@ class Leaderboard:
         rows = self._queries.cached(key, lambda: naming.named(self._table(selection, scope, None, "models")))
         if by is not None:
             rows = self.rows(scope, by).merge(rows[["run_id", "name"]], on="run_id")
-        return naming.filtered(rows, search, {"block": ("full", "partial"), **wanted})
+        shown = naming.filtered(rows, search, {"block": ("full", "partial"), **wanted})
+        if by is None and table.main_figure(shown) != table.main_figure(rows):
+            return shown.loc[table.in_board_order(shown).index]
+        return shown
 
     def human_on_seeds(self, scope: Scope) -> float | None:
         accuracies = self.named(scope, block=["reference"])["seed_accuracy"].dropna()
@@ -83,4 +86,4 @@ class Leaderboard:
             self.give_rows(cursor, runs, scope, track)
             give(cursor, "kept_metrics", metrics.drop_columns(BY_SEED))
             rows = cursor.sql("from leaderboard where level = ?", params=[level]).to_arrow_table()
-        return table.finished(rows, by, metrics)
+        return table.finished(from_counts.with_intervals(rows), by, metrics)

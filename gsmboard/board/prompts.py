@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from gsmboard.board import from_counts
 from gsmboard.board.breakdowns import with_paired_accuracy
 from gsmboard.board.comparison import NothingSharedError, compare, corrected
 from gsmboard.board.leaderboard import Leaderboard
@@ -15,7 +16,7 @@ from gsmboard.wording import prompt_name
 BASELINE = "cot"
 _ENDS = ("", "_low", "_high", "_max")
 _TESTED = ["delta", "low", "high", "delta_min", "delta_max"]
-_KEPT = ["run_id", "model", "prompt", "benchmark", "source", "block", "preview", "pairs"]
+_KEPT = ["run_id", "model", "prompt", "benchmark", "source", "block", "preview", "pairs", "seeds"]
 
 
 class Prompts:
@@ -39,7 +40,7 @@ class Prompts:
         return rows[rows["perturbation"] != "all"].sort_values(["block", "subject"], kind="stable")
 
     def against_cot(self, rows: pd.DataFrame, scope: Scope) -> pd.DataFrame:
-        """One subject's accuracies, each minus chain of thought's. Runs are tested; published figures cannot be."""
+        """One subject's accuracies, each minus chain of thought's. Published figures need their counts for a test."""
         baseline = rows[rows["prompt"] == BASELINE]
         others = rows[rows["prompt"] != BASELINE]
         found = others[[*_KEPT, "perturbation", "name"]].assign(**dict.fromkeys([*_TESTED, "p_value"], np.nan))
@@ -47,7 +48,11 @@ class Prompts:
             return found.iloc[:0]
         if (rows["source"] == PUBLISHED).all():
             base = others["perturbation"].map(baseline.set_index("perturbation")["accuracy"])
-            return found.assign(delta=others["accuracy"] - base)
+            # No figure of a row rests on fewer seeds than its smallest part does.
+            fewest_seeds = others.groupby("run_id")["seeds"].transform("min")
+            tests = from_counts.differences(others["accuracy"], base, fewest_seeds)
+            found = found.assign(**tests[[*_TESTED, "p_value"]])
+            return corrected(found.dropna(subset="delta"), found["model"]) if found["p_value"].notna().any() else found
         for run_id, own in found.groupby("run_id"):
             try:
                 compared = compare(self._queries, str(run_id), baseline["run_id"].iloc[0], scope)

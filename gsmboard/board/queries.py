@@ -34,8 +34,11 @@ class Queries:
         return run.benchmark_in(self.catalog.benchmarks)
 
     def stated_perturbations(self) -> dict[str, tuple[Perturbation, ...]]:
-        """The perturbations that each benchmark describes, by the benchmark's name."""
-        return {name: info.perturbations for name, info in self.catalog.benchmarks.available().items()}
+        """The perturbations that each benchmark describes, and then its studies, by the benchmark's name."""
+        stated = {name: info.perturbations for name, info in self.catalog.benchmarks.available().items()}
+        for study in self.catalog.studies():
+            stated[study.benchmark] = (*stated.get(study.benchmark, ()), *study.perturbations)
+        return stated
 
     def cursor(self, runs: Sequence[Run], scope: Scope) -> AbstractContextManager[Cursor]:
         """The views over these runs' scores."""

@@ -40,6 +40,7 @@ def _row_of(run: Run, scope: Scope) -> dict[str, Any]:
     row = vars(run.record) | {
         "model": run.name,
         "preview": run.preview,
+        "date": run.date,
         "grader": scope.grader,
         "grader_version": GRADER_VERSION,
         "doubts": doubts or None,
@@ -68,7 +69,8 @@ def select(catalog: Catalog, scope: Scope) -> Selection:
         return Selection([run for run in runs if run.record.benchmark is None])
     own = [run for run in runs if (run.record.benchmark or run.record.named_benchmark) == scope.benchmark]
     available = catalog.benchmarks.available()
-    if scope.benchmark not in available and (own or scope.benchmark in BUILT_IN):
+    is_known = scope.benchmark in BUILT_IN or any(study.benchmark == scope.benchmark for study in catalog.studies())
+    if scope.benchmark not in available and (own or is_known):
         return Selection(own)
     chosen = catalog.benchmarks.load(scope.benchmark)
     others = {run.record.benchmark for run in runs} - {chosen.name}
@@ -83,17 +85,18 @@ def select(catalog: Catalog, scope: Scope) -> Selection:
     return Selection(own, from_larger_benchmarks, chosen)
 
 
+def stands_under(benchmark: str, scope: Scope) -> bool:
+    """Whether a scope shows the studies of this benchmark. Those on GSM-Plus v0 also stand beside v1's runs."""
+    if scope.benchmark in (ANY_GSM_PLUS, "gsm-plus"):
+        return benchmark in (scope.benchmark, "gsm-plus", "gsm-plus-v0")
+    return scope.benchmark in (None, benchmark)
+
+
 def published_rows(catalog: Catalog, scope: Scope, track: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The `published` and `published_accuracies` relations. Figures on GSM-Plus v0 also stand beside v1's runs."""
-
-    def shown(benchmark: str) -> bool:
-        if scope.benchmark in (ANY_GSM_PLUS, "gsm-plus"):
-            return benchmark in (scope.benchmark, "gsm-plus", "gsm-plus-v0")
-        return scope.benchmark in (None, benchmark)
-
-    studies = catalog.studies()
-    rows = [row for study in studies for row in study.rows if row["track"] == track and shown(row["benchmark"])]
-    return rows, [accuracy for study in studies for accuracy in study.accuracies]
+    """The `published` and `published_accuracies` relations."""
+    studies = [study for study in catalog.studies() if stands_under(study.benchmark, scope)]
+    rows = [row for study in studies for row in study.rows_under(scope.grader) if row["track"] == track]
+    return rows, [accuracy | {"run_id": row["run_id"]} for row in rows for accuracy in row["accuracies"]]
 
 
 @lru_cache(maxsize=64)

@@ -51,6 +51,7 @@ _WHY_IT_DROPS = (
     *(f"{name}{ending}" for name in CAUSES for ending in ("", "_low", "_high", "_reason")),
     *("seed_tokens", "seed_cut_off"),
 )
+_ORIGIN = ("date", "study", "instance_sets", "grader_gap")
 # A script may read the CSV by position, so a new column goes last.
 COLUMNS = [
     *_IDENTITY,
@@ -63,6 +64,7 @@ COLUMNS = [
     *_LABELS,
     *_CAVEATS,
     *_WHY_IT_DROPS,
+    *_ORIGIN,
 ]
 _FOR_ORDER_AND_RANKS = [
     *("run_id", "model", "benchmark", "benchmark_hash", "source", "block", "doubts", "pair_set"),
@@ -128,15 +130,34 @@ def by_part(
     return keyed.sort_values(["_run", "_part"]).drop(columns=["_run", "_part"]).reset_index(drop=True)
 
 
+def main_figure(rows: pd.DataFrame) -> str:
+    """What these rows are ordered and headlined by: ASP, unless some have an accuracy on variants and no ASP."""
+    if _lacks_asp(rows).any():
+        return "variant_accuracy"
+    return "asp" if rows["asp"].notna().any() else "accuracy"
+
+
+def _lacks_asp(rows: pd.DataFrame) -> pd.Series:
+    return rows["asp"].isna() & rows["variant_accuracy"].notna()
+
+
 def in_board_order(rows: pd.DataFrame) -> pd.DataFrame:
-    """GSM-Plus first, then each other benchmark; in each, full runs above partial ones, by ASP. Doubts go last."""
+    """GSM-Plus first, then each other benchmark; in each, full runs above partial ones, by its main figure.
+
+    Doubts go last.
+    """
     family = rows["benchmark"].where(~rows["benchmark"].isin(GSM_PLUS_VERSIONS), "").fillna("")
-    keyed = rows.assign(_benchmark=family, _block=rows["block"].map(BLOCKS.index), _doubt=rows["doubts"].notna())
+    keyed = rows.assign(
+        _benchmark=family,
+        _block=rows["block"].map(BLOCKS.index),
+        _doubt=rows["doubts"].notna(),
+        _asp=rows["asp"].mask(family.isin(family[_lacks_asp(rows)])),
+    )
     ascending = {
         "_benchmark": True,
         "_block": True,
         "_doubt": True,
-        "asp": False,
+        "_asp": False,
         "variant_accuracy": False,
         "accuracy": False,
         "model": True,

@@ -1,4 +1,4 @@
-"""Whether ASP follows a model's size, training step, response length or tuning."""
+"""Whether ASP, or else variant accuracy, follows a model's size, training step, response length or tuning."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from gsmboard.board.comparison import ONE_REPLICATE, NothingSharedError, compare
 from gsmboard.board.lines import LINE, common_replicates, with_lines
 from gsmboard.board.queries import Queries
 from gsmboard.board.recipes import Recipes
+from gsmboard.board.table import main_figure
 from gsmboard.scope import Scope
 from gsmboard.stats.paired import holm
 from gsmboard.stats.trends import rank_correlation, sign_test
@@ -26,6 +27,7 @@ class Trend(NamedTuple):
     p_value: float  # NaN where there is nothing to test.
     effect_max: float = np.nan  # With unknown verdicts, the change lies between `effect` and this.
     why_untested: str = "Without shared items, that cannot be tested."
+    metric: str = "asp"
 
 
 class Trends:
@@ -37,7 +39,7 @@ class Trends:
 
     def rows(self, scope: Scope, against: str) -> pd.DataFrame:
         """The models that have pairs, and a known size, step, response length or base model."""
-        rows = self._recipes.named(scope).dropna(subset=["asp", "pdr"], how="all")
+        rows = self._recipes.named(scope).dropna(subset=["asp", "variant_accuracy"], how="all")
         if against == "base":
             return _with_bases(rows)
         rows = with_lines(rows.dropna(subset=against), against, self._recipes.by_id(scope))
@@ -70,42 +72,44 @@ class Trends:
             return pd.DataFrame()
         rows = []
         for _, end in ends.sort_values("line").iterrows():
-            if (tested := self._tested(end, scope, as_recipes=True)) is not None:
+            if (tested := self._tested(end, "asp", scope, as_recipes=True)) is not None:
                 about = {"line": end["line"], "first_step": int(end["base_step"]), "step": end["step"]}
                 rows.append(tested.to_dict() | about | {"replicates": end["replicates"]})
         return pd.DataFrame(rows).assign(p_value=holm([row["p_value"] for row in rows]))
 
     def _trusted(self, scope: Scope, against: str) -> pd.DataFrame:
         rows = self.rows(scope, against)
-        return rows[rows["doubts"].isna()].dropna(subset="asp")
+        return rows[rows["doubts"].isna()].dropna(subset=compared_by(rows))
 
     def trend(self, scope: Scope, against: str) -> Trend:
         """Several families get a sign test. A single family gets the test of its two ends, if it has items."""
         rows = self._trusted(scope, against)
         if against in LENGTHS:
             return _trend_with_length(rows, against)
-        ends = rows.dropna(subset="base_asp") if against == "base" else _ends_of_lines(rows, against)
+        metric = compared_by(rows)
+        ends = rows.dropna(subset=f"base_{metric}") if against == "base" else _ends_of_lines(rows, against)
         if ends.empty:
-            return Trend(0, 0, np.nan, np.nan)
-        # The changes of ASP, with the unknown verdicts at their worst and at their best.
-        least = (ends["asp"] - ends["base_asp_max"].fillna(ends["base_asp"])).to_numpy(dtype=float)
-        most = (ends["asp_max"].fillna(ends["asp"]) - ends["base_asp"]).to_numpy(dtype=float)
+            return Trend(0, 0, np.nan, np.nan, metric=metric)
+        # The changes, with the unknown verdicts at their worst and at their best.
+        last, first = ends[metric], ends[f"base_{metric}"]
+        least = (last - ends[f"base_{metric}_max"].fillna(first)).to_numpy(dtype=float)
+        most = (ends[f"{metric}_max"].fillna(last) - first).to_numpy(dtype=float)
         if len(ends) == 1:
-            return self._trend_of_one(ends.iloc[0], least[0], most[0], scope)
+            return self._trend_of_one(ends.iloc[0], metric, least[0], most[0], scope)
         is_one_way = np.sign(np.sign(least).sum()) == np.sign(np.sign(most).sum())
         p_value = np.maximum(sign_test(least), sign_test(most)) if is_one_way else 1.0
-        return Trend(len(ends), int((least > 0).sum()), np.median(least), p_value, np.median(most))
+        return Trend(len(ends), int((least > 0).sum()), np.median(least), p_value, np.median(most), metric=metric)
 
-    def _trend_of_one(self, end: pd.Series, least: float, most: float, scope: Scope) -> Trend:
+    def _trend_of_one(self, end: pd.Series, metric: str, least: float, most: float, scope: Scope) -> Trend:
         as_recipes = not {end["run_id"], end["base_run_id"]} <= {run.id for run in self._queries.runs(scope)}
-        tested = self._tested(end, scope, as_recipes)
+        tested = self._tested(end, metric, scope, as_recipes)
         if tested is None:
-            return Trend(1, int(least > 0), least, np.nan, most)
+            return Trend(1, int(least > 0), least, np.nan, most, metric=metric)
         least, most = tested[["delta_min", "delta_max"]].astype(float).fillna(tested["delta"])
-        return Trend(1, int(least > 0), least, tested["p_value"], most, ONE_REPLICATE)
+        return Trend(1, int(least > 0), least, tested["p_value"], most, ONE_REPLICATE, metric)
 
-    def _tested(self, end: pd.Series, scope: Scope, as_recipes: bool) -> pd.Series | None:
-        """The test of ASP between a line's two ends. None if they share no pair."""
+    def _tested(self, end: pd.Series, metric: str, scope: Scope, as_recipes: bool) -> pd.Series | None:
+        """The test between a line's two ends. None if they share no pair."""
         if PUBLISHED in (end["source"], end["base_source"]):
             return None
         with suppress(NothingSharedError, IndexError):
@@ -118,8 +122,13 @@ class Trends:
                 differences = self._recipes.compare(last, first, scope)
             else:
                 differences = compare(self._queries, end["run_id"], end["base_run_id"], scope)
-            return differences.query("metric == 'asp'").iloc[0]
+            return differences[differences["metric"] == metric].iloc[0]
         return None
+
+
+def compared_by(rows: pd.DataFrame) -> str:
+    """The figure that all of these rows of Trends have."""
+    return "asp" if rows.empty else main_figure(rows)
 
 
 def _trend_with_length(rows: pd.DataFrame, length: str) -> Trend:
@@ -133,7 +142,9 @@ def _trend_with_length(rows: pd.DataFrame, length: str) -> Trend:
 def _with_bases(rows: pd.DataFrame) -> pd.DataFrame:
     """The tuned models whose base is on the same benchmark, with the base's figures. Prefer the same prompt."""
     facts = ["run_id", "run_ids", "model", "benchmark", "block", "source", "prompt", "name", "asp", "pdr", "pairs"]
-    bases = rows[[*facts, "asp_max", "pdr_min", "pdr_max"]].add_prefix("base_")
+    bases = rows[[*facts, "asp_max", "pdr_min", "pdr_max", "variant_accuracy", "variant_accuracy_max"]].add_prefix(
+        "base_"
+    )
     joined = rows.dropna(subset="base_model").merge(
         bases, left_on=["base_model", "benchmark", "block"], right_on=["base_model", "base_benchmark", "base_block"]
     )
@@ -145,7 +156,7 @@ def _ends_of_lines(rows: pd.DataFrame, against: str) -> pd.DataFrame:
     """Each line's last row, with its first as the base. A family counts once, by its longest line."""
     rows = rows[rows["is_joined"]].dropna(subset="line").sort_values(against, kind="stable")
     lines = rows.groupby(LINE, dropna=False)
-    names = ("run_id", "run_ids", "source", "asp", "asp_max", "step")
+    names = ("run_id", "run_ids", "source", "asp", "asp_max", "variant_accuracy", "variant_accuracy_max", "step")
     firsts = {f"base_{name}": lines[name].transform("first", skipna=False) for name in names}
     ends = rows.assign(length=lines[against].transform("nunique"), **firsts).drop_duplicates(LINE, keep="last")
     return ends[ends["length"] > 1].sort_values("length", kind="stable").drop_duplicates("line", keep="last")

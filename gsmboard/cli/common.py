@@ -80,7 +80,8 @@ scoring_options = together(
         "--grader",
         type=click.Choice(GRADERS),
         default="default",
-        help="Which grader's verdicts to use. paper is the GSM-Plus paper's grader.",
+        help="Which grader's verdicts to use. paper is the GSM-Plus paper's grader, and shows the 2026 GSM-Symbolic "
+        "study under its last-number rule.",
     ),
     click.option(
         "--without-critical-thinking",

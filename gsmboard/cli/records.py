@@ -23,6 +23,7 @@ from gsmboard.wording import one_line
 @click.option("--step", help="The checkpoint's training step.")
 @click.option("--replicate", help="The training seed, where one recipe was trained several times.")
 @click.option("--kind", help="The kind of model: closed, open or math-tuned.")
+@click.option("--date", help="When the responses were written, as in 2026-11 or 2026-11-07.")
 @click.option("--verified/--unverified", default=None, help="Vouch for who wrote the responses.")
 def label(run: str, verified: bool | None, **texts: Any) -> None:
     """Set a run's labels, and print them. An empty value clears a label."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from gsmboard.errors import GsmboardError
 from gsmboard.pipeline.file_names import checked_name
+from gsmboard.store.dates import is_date
 from gsmboard.store.runs import KINDS, LABELS
 
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmbt]?)", re.IGNORECASE)
@@ -27,6 +28,8 @@ def _parsed(name: str, text: str) -> Any:
         if not least <= number < 2**53:
             raise GsmboardError(f"{text!r} cannot be the {name}. Write it as in 7B, 135M or 143000.")
         return number
+    if name == "date" and not is_date(text):
+        raise GsmboardError(f"{text!r} cannot be the date. Write it as in 2026-11 or 2026-11-07.")
     if name == "kind" and text not in KINDS:
         raise GsmboardError(f"{text!r} is not a kind of model. Choose one of {', '.join(KINDS)}.")
     return checked_name(text, name.replace("_", "-"))

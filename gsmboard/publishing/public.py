@@ -175,6 +175,7 @@ def public_record(record: RunRecord) -> RunRecord:
         columns={},
         field_map=[],
         named_after_file=record.has_files_name,
+        date=record.stated_date,
         doubts=doubts,
         is_public_copy=True,
     )

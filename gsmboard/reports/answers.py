@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from gsmboard.benchmarks.registry import GSM_PLUS_VERSIONS
+from gsmboard.board.table import main_figure
 from gsmboard.board.trends import Trend
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.reports import tables
@@ -13,13 +15,14 @@ from gsmboard.wording import (
     HURTS,
     Row,
     assured,
-    column,
     counted,
     cut_off_part,
+    date_text,
     ends,
     fixed,
     in_a_sentence,
     in_percent,
+    interval,
     listed,
     p_text,
     percent,
@@ -29,7 +32,13 @@ from gsmboard.wording import (
     value_text,
 )
 
-NO_TEST = "Published figures have no items, so nothing here can tell whether that is chance."
+NO_TEST = "The study does not say how many seeds it asked, so nothing here can tell whether that is chance."
+FROM_COUNTS = "Published figures have no items, so their test is as cautious as their counts allow."
+_DOES = {
+    "asp": "solves both a question and its variant in {} of pairs",
+    "variant_accuracy": "is right on {} of the changed questions",
+    "accuracy": "is right on {}",
+}
 _MOST_NAMED = 8
 
 
@@ -58,25 +67,46 @@ def _at_most(rows: pd.DataFrame, metric: str) -> pd.Series:
 
 
 def leader(rows: pd.DataFrame) -> str | None:
+    """`rows` are in the board's order."""
+    metric = main_figure(rows)
     full = rows[(rows["block"] == "full") & rows["doubts"].isna()]
-    metric = "asp" if full["asp"].notna().any() else "accuracy"
+    if full[metric].isna().all():
+        metric = "accuracy"
     full = full.dropna(subset=metric)
     if full.empty:
         return None
-    (top,) = tables.records(full.iloc[:1][["name", metric, f"{metric}_max", "rank_worst"]])
-    figure = rate(top, metric, 1)
-    if metric == "asp":
-        does = f"solves both a question and its variant in {figure} of pairs"
-    else:
-        does = f"is right on {figure}"
+    (top,) = tables.records(full.iloc[:1].filter(regex=f"^(name|rank_worst|{metric}(_low|_high|_max)?)$"))
+    does = _DOES[metric].format(rate(top, metric, 1))
+    if bounds := interval(top, metric):
+        does += f" (95% interval {bounds})"
     if len(full) == 1:
-        return f"{top['name']} {does}."
-    if _at_most(full.iloc[1:], metric).max() > top[metric]:
-        return f"Unknown verdicts leave it open which of these {len(full)} leads. {top['name']} {does}."
-    sentence = f"{top['name']} leads these {len(full)}: it {does}."
-    if top["rank_worst"] and top["rank_worst"] > 1:
-        sentence += " Its lead may be chance."
-    return sentence
+        sentence = f"{top['name']} {does}."
+    elif _at_most(full.iloc[1:], metric).max() > top[metric]:
+        sentence = f"Unknown verdicts leave it open which of these {len(full)} leads. {top['name']} {does}."
+    else:
+        sentence = f"{top['name']} leads these {len(full)}: it {does}."
+        if _may_lead_by_chance(full, metric):
+            sentence += " Its lead may be chance."
+    return sentence + _when(full["date"])
+
+
+def _may_lead_by_chance(full: pd.DataFrame, metric: str) -> bool:
+    """Runs that are ranked together were tested on ASP. Against any other row, the two intervals must not overlap."""
+    top, others = full.iloc[0], full.iloc[1:]
+    if metric == "asp" and pd.notna(top["rank_worst"]):
+        if top["rank_worst"] > 1:
+            return True
+        others = others[~others["rank_group"].isin([top["rank_group"]])]
+    return not (others[f"{metric}_high"] < top[f"{metric}_low"]).all()
+
+
+def _when(dates: pd.Series) -> str:
+    """A sentence on the months that the figures are from, with the space that goes before it."""
+    months = sorted({date[:7] for date in dates.dropna()})
+    if not months:
+        return ""
+    span = date_text(months[0]) if len(months) == 1 else f"{date_text(months[0])} to {date_text(months[-1])}"
+    return f" The {'figures' if dates.notna().all() else 'dated figures'} are from {span}."
 
 
 def family_leaders(variants: pd.DataFrame) -> str | None:
@@ -91,11 +121,26 @@ def family_leaders(variants: pd.DataFrame) -> str | None:
 
 
 def costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str | None:
-    """`parts` are the chosen runs' figures, and `drops` the tests of the runs that have items."""
-    parts = parts.dropna(subset="pdr")
-    if parts.empty:
+    """`parts` are the chosen models' figures, also those without a PDR, and `drops` their tests."""
+    known = parts.dropna(subset="pdr")
+    if known.empty:
         return None
-    return " ".join([_costliest(parts, by, drops), *_helping(parts, by, drops)])
+    drops = drops.merge(known[["run_id", by]])
+    sentences = [_costliest(known, by, drops, parts["run_id"].nunique()), *_helping(known, by, drops)]
+    return " ".join(filter(None, [*sentences, left_out_of_pdr(parts, by)]))
+
+
+def left_out_of_pdr(parts: pd.DataFrame, by: str) -> str | None:
+    """A sentence on the parts for which a study gives an accuracy, and too little for a PDR."""
+    lacking = _published_without_pdr(parts)
+    if lacking.empty:
+        return None
+    names = listed([in_a_sentence(part) for part in lacking[by].unique()])
+    return f"No published PDR covers {names}, which may cost more: see Accuracy."
+
+
+def _published_without_pdr(parts: pd.DataFrame) -> pd.DataFrame:
+    return parts[(parts["source"] == PUBLISHED) & parts["seed_accuracy"].isna() & parts["variant_accuracy"].notna()]
 
 
 def _helping(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> list[str]:
@@ -111,7 +156,7 @@ def _helping(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> list[str]:
     return [f"{who} helped beyond chance by {listed(names, 'and' if helped == 1 else 'or')}."]
 
 
-def _costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str:
+def _costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame, chosen: int) -> str:
     least = parts["pdr_min"].fillna(parts["pdr"]).groupby(parts[by], sort=False).median()
     most = _at_most(parts, "pdr").groupby(parts[by], sort=False).median()
     worst = str(least.idxmax())
@@ -127,7 +172,11 @@ def _costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str:
     costs = "may cost most, given the unknown verdicts" if most.drop(worst).max() > least[worst] else "costs most"
     cost = rate({"pdr": least[worst], "pdr_max": most[worst]}, "pdr", 1)
     if is_one_model:
-        found = f"{title(worst)} {costs}: {cost} of this model's accuracy."
+        whose = "this model" if chosen == 1 else own["name"].iloc[0]
+        found = f"{title(worst)} {costs}: {cost} of {whose}'s accuracy."
+    elif len(own) < chosen:
+        models = f"the {len(own)} of these {chosen} models that have a PDR for it"
+        found = f"{title(worst)} {costs}: a median of {cost} of the accuracy of {models}."
     else:
         found = f"{title(worst)} {costs}: a median of {cost} of these {len(own)} models' accuracy."
     cut = own[own["drop_from_cut_offs"] > 0].nlargest(1, "drop_from_cut_offs")
@@ -135,19 +184,20 @@ def _costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str:
         (most_cut,) = tables.records(cut)
         clause = cut_off_part(most_cut)
         found += _sentence(clause if is_one_model else f"for {most_cut['name']}, {clause}")
-    return f"{found} {_whether_drop_is_chance(drops[drops[by] == worst], is_one_model)}"
+    return f"{found} {_whether_drop_is_chance(drops[drops[by] == worst], len(own))}"
 
 
-def _whether_drop_is_chance(tested: pd.DataFrame, is_one_model: bool) -> str:
+def _whether_drop_is_chance(tested: pd.DataFrame, models: int) -> str:
     if tested.empty:
         return NO_TEST
     sure = int(((tested["chance"] == BEYOND_CHANCE) & (tested["delta"] < 0)).sum())
     if len(tested) == 1:
-        where = "" if is_one_model else " for the one run that has items"
+        where = "" if models == 1 else " for the one that can be tested"
         return f"That drop {'is beyond' if sure else 'may be'} chance{where}."
+    them = "them" if len(tested) == models else f"the {len(tested)} that can be tested"
     if not sure:
-        return f"That drop may be chance in each of the {len(tested)} runs that have items."
-    return f"That drop is beyond chance for {sure} of the {len(tested)} runs that have items."
+        return f"That drop may be chance for each of {them}."
+    return f"That drop is beyond chance for {'all' if sure == len(tested) else sure} of {them}."
 
 
 def longest(parts: pd.DataFrame, by: str, metric: str) -> str:
@@ -240,11 +290,13 @@ def trend(found: Trend, against: str) -> str:
         "step": ("last checkpoint", "the first", "family", "families"),
         "base": ("tuned model", "its base", "case", "cases"),
     }[against]
+    figure = in_a_sentence(found.metric)
+    article = "an" if found.metric == "asp" else "a"
     if not found.compared:
         points_on_line = "sizes" if against == "parameters" else "steps"
-        return f"That cannot be told yet: no family has an ASP at two {points_on_line}."
+        return f"That cannot be told yet: no family has {article} {figure} at two {points_on_line}."
     if found.compared == 1:
-        sentence = f"In the one {unit} here, the {far} is {_gap(*ends(found._asdict(), 'effect'))} {near} in ASP"
+        sentence = f"In the one {unit} here, the {far} is {_gap(*ends(found._asdict(), 'effect'))} {near} in {figure}"
         if untested:
             return f"{sentence}. {found.why_untested}"
         return f"{sentence}, {_chance(found.p_value)}."
@@ -253,8 +305,8 @@ def trend(found: Trend, against: str) -> str:
     elif found.effect > 0:
         count, way = found.higher, "a higher"
     else:
-        count, way = found.compared - found.higher, "no higher an"
-    sentence = f"In {count} of {found.compared} {units}, the {far} has {way} ASP than {near}"
+        count, way = found.compared - found.higher, f"no higher {article}"
+    sentence = f"In {count} of {found.compared} {units}, the {far} has {way} {figure} than {near}"
     if not untested:
         sentence += f", {_chance(found.p_value)}"
     return f"{sentence}. The median change is {in_percent(found._asdict(), 'effect', 1, '+')} points."
@@ -271,7 +323,9 @@ def robustness(row: Row) -> str:
         f"{name} solves {rate(row, 'seed_accuracy', 1)} of the original questions, and "
         f"{rate(row, 'variant_accuracy', 1)} once they are changed"
     )
-    if row["reason"] or row["pdr"] is None or not any(ends(row, "pdr")):
+    # A run's reason is a doubt about its PDR, and a published row's is about what else it lacks.
+    means_little = row["reason"] and row["source"] != PUBLISHED
+    if means_little or row["pdr"] is None or not any(ends(row, "pdr")):
         sentence += f". {row['reason'] or ''}".rstrip()
     elif not assured(row, "pdr"):
         sentence += ". Unknown verdicts leave it open whether the changes cost it anything."
@@ -282,27 +336,31 @@ def robustness(row: Row) -> str:
         sentence += f": it {'loses' if row['pdr'] > 0 else 'gains'} {size} of its accuracy"
         sentence += ", which may be chance." if is_unsure else "."
         sentence += _sentence(cut_off_part(row))
+        if row["reason"]:
+            sentence += f" {row['reason']}"
     return sentence if row["asp"] is None else f"{sentence} It solves both in {rate(row, 'asp', 1)} of pairs."
 
 
 def place(row: Row, rows: pd.DataFrame) -> str:
     """`rows` are the table in which the run stands."""
-    metric = "asp" if row["asp"] is not None else "accuracy"
+    metric = main_figure(rows)
+    if row[metric] is None:
+        metric = "asp" if row["asp"] is not None else "accuracy"
     if row[metric] is None:
         return ""
     if row["doubts"]:
         return "It has no place or rank while its figures are in doubt."
     others = rows[(rows["block"] == row["block"]) & (rows["run_id"] != row["run_id"])]
     peers = others[others["doubts"].isna()].dropna(subset=metric)
-    by = "ASP" if metric == "asp" else column(metric).header.lower()
     least, most = ends(row, metric)
     best_place = 1 + int((peers[metric] > most).sum())
     worst_place = 1 + int((_at_most(peers, metric) > least).sum())
-    sentence = f"Its place by {by} is {_from_to(best_place, worst_place)} of {len(peers) + 1}"
+    sentence = f"Its place by {in_a_sentence(metric)} is {_from_to(best_place, worst_place)} of {len(peers) + 1}"
     if row["block"] == "partial":
         sentence += " among partial runs, which may have answered other questions."
     elif row["source"] != PUBLISHED and (peers["source"] == PUBLISHED).any():
-        sentence += " among full runs, counting published ones, which rest on the paper's more lenient grader."
+        grader = "the paper's more lenient grader" if row["benchmark"] in GSM_PLUS_VERSIONS else "other graders"
+        sentence += f" among full runs, counting published ones, which rest on {grader}."
     else:
         sentence += " among full runs."
     if row["rank_best"] is None:
@@ -321,15 +379,20 @@ def hurting(parts: pd.DataFrame) -> str:
     known = sorted(tables.records(parts.dropna(subset="pdr")), key=lambda row: -ends(row, "pdr")[0])
     if not known:
         return "That takes solved original questions, together with their variants."
-    sentences = _losses(known)
+    sentences = _losses(known, "change" if _published_without_pdr(parts).empty else "change with a PDR")
     if helps := [row for row in reversed(known) if row["chance"] == HELPS]:
         verb = "helps" if len(helps) == 1 else "help"
         sentences.append(f"{counted(len(helps), 'change')} {verb} it beyond chance: {_changes(helps)}.")
-    if known[0]["source"] == PUBLISHED:
+    for row in tables.records(_published_without_pdr(parts)):
+        accuracy = f"{rate(row, 'variant_accuracy', 1)} under {in_a_sentence(row['perturbation'])}"
+        sentences.append(f"It is right on {accuracy}, which has no PDR: the accuracy on its seeds is not given.")
+    if known[0]["chance"] is None:
         if gains := [row for row in reversed(known) if row["pdr"] < 0]:
             sentences.append(f"It gains under {_changes(gains)}.")
-        sentences.append(NO_TEST)
-    elif any(map(_is_at_odds, known)):
+        return " ".join([*sentences, NO_TEST])
+    if known[0]["source"] == PUBLISHED:
+        sentences.append(FROM_COUNTS)
+    if any(map(_is_at_odds, known)):
         sentences.append(
             "Where an interval seems to say otherwise, go by this: each interval stands alone, and the test is "
             f"corrected for trying {counted(len(known), 'change')}."
@@ -337,11 +400,11 @@ def hurting(parts: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
-def _losses(known: list[Row]) -> list[str]:
+def _losses(known: list[Row], change: str) -> list[str]:
     """`known` are a run's parts that have a PDR, the highest first."""
     if all(ends(row, "pdr")[1] <= 0 for row in known):
-        return ["No change costs it accuracy."]
-    if known[0]["source"] == PUBLISHED:
+        return [f"No {change} costs it accuracy."]
+    if known[0]["chance"] is None:
         return [f"It loses most to {_changes([row for row in known if row['pdr'] > 0][:3])}."]
     sure = [row for row in known if row["chance"] == HURTS]
     hidden = [row for row in known if row not in sure and row["p_at_worst"] is not None and row["p_at_worst"] < ALPHA]
@@ -352,7 +415,7 @@ def _losses(known: list[Row]) -> list[str]:
     if hidden:
         sentences.append(f"Unknown verdicts leave it open whether it is hurt by {_changes(hidden)}.")
     if not sentences:
-        sentences.append("No change hurts it beyond chance, on this many pairs.")
+        sentences.append(f"No {change} hurts it beyond chance, on this many pairs.")
         if all(ends(row, "pdr")[1] <= ends(known[0], "pdr")[0] for row in known[1:]):
             sentences.append(f"The largest drop is under {_changes(known[:1])}.")
     return sentences

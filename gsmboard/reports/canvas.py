@@ -11,11 +11,10 @@ from markupsafe import Markup
 
 from gsmboard import wording
 from gsmboard.board import Board
-from gsmboard.reports import html, html_tables, layout, tables
+from gsmboard.reports import html, html_tables, layout, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.leads import Leads
 from gsmboard.scope import Scope
-from gsmboard.store.runs import PUBLISHED
 
 # Takes a mark's `customdata`, and gives the address that a click on it opens.
 MarkLead = Callable[..., Address | None]
@@ -112,17 +111,6 @@ class Canvas(ABC):
         if not with_unknown.empty:
             notes = [layout.RANGES, *layout.unknown_notes(tables.records(with_unknown))]
             self.markup(html.macros().folded("Why some figures are ranges", notes))
-        if (rows["source"] == PUBLISHED).any():
+        if behind := studies.behind(self.board, rows["run_id"].tolist()):
             summary = "Source of the published figures, and the flaws marked †"
-            self.markup(html.macros().folded(summary, self.published_notes("models")))
-
-    def published_notes(self, track: str) -> list[str]:
-        """Where the published figures come from, and what is wrong with them."""
-        notes = []
-        for study in self.board.studies():
-            notes.append(f"Source: {study.source}.")
-            for note in study.notes:
-                if note.get("track", "models") == track:
-                    mark = "† " if note.get("models") else ""
-                    notes.append(f"{mark}{note['text']}")
-        return notes
+            self.markup(html.macros().folded(summary, studies.notes(behind, "models")))

@@ -40,7 +40,7 @@ def explained(board: Board, row: Row, scope: Scope) -> Explanation | None:
     """None for a run without pairs."""
     if row["variant_accuracy"] is None:
         return None
-    least_drop = row["pdr"] if row["source"] == PUBLISHED else row["pdr_low"]
+    least_drop = row["pdr"] if row["pdr_low"] is None else row["pdr_low"]
     does_drop = least_drop is not None and least_drop > 0
     title = "Why it drops" if does_drop else "Where it fails a variant"
     if row["source"] == PUBLISHED:

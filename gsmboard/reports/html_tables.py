@@ -8,10 +8,13 @@ import pandas as pd
 from markupsafe import Markup
 
 from gsmboard import wording
-from gsmboard.reports import html, layout, tables
+from gsmboard.board.breakdowns import with_paired_accuracy
+from gsmboard.board.table import main_figure
+from gsmboard.reports import html, layout, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.charts import colours
 from gsmboard.scoring import unknown
+from gsmboard.store.published import FLAGGED_GRADER_GAP
 from gsmboard.wording import Row
 
 Lead = Callable[[Row], Address | None]
@@ -20,7 +23,8 @@ _MOST_PARTS = 10  # Side by side, at a phone's width.
 _BLOCK_ORDER = {block: place for place, block in enumerate(wording.BLOCKS)}
 _ON_THE_LEADERBOARD = (
     "^(run_id|name|model|block|flaws|doubts|preview|submitter|verified|reason|pairs|items|solved_seeds|unknown|rank_.*"
-    f"|{'|'.join(layout.LABELS)}|(asp|pdr|accuracy)(_low|_high|_min|_max)?)$"
+    "|study|date|instance_sets|grader_gap"
+    f"|{'|'.join(layout.LABELS)}|(asp|pdr|(seed_|variant_)?accuracy)(_low|_high|_min|_max)?)$"
 )
 _SHORT_HEADERS = {
     "numerical_substitution": "Other numbers",
@@ -122,17 +126,22 @@ def table(
 
 def leaderboard(rows: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Markup:
     """`rows` are the board's named runs, and `parts` their figures by perturbation."""
-    metric = "asp" if rows["asp"].notna().any() else "accuracy"
+    metric = main_figure(rows)
     strip = "pdr" if parts["pdr"].notna().any() else "accuracy"
+    second = None if metric == "accuracy" else "pdr"
+    # Where a study lacks the accuracy on a perturbation's seeds, only accuracies can fill every column.
+    if (parts["variant_accuracy"].notna() & parts["seed_accuracy"].isna()).any():
+        strip, second, parts = "accuracy", "seed_accuracy", with_paired_accuracy(parts)
+    labels = [name for name in layout.LABELS if name != "grader"] + studies.labels_of(rows)
     rows = rows.filter(regex=_ON_THE_LEADERBOARD)  # A wide frame is slow to turn into rows.
-    with_figures = rows[["asp", "accuracy", "pdr"]].notna().any(axis=1)
+    with_figures = rows[["asp", "accuracy", "variant_accuracy"]].notna().any(axis=1)
     sorting = Sorting(address, "", f"-{metric}")
     parts = parts[parts["run_id"].isin(rows["run_id"])]
     hardest = (
         parts.groupby("perturbation")[strip].median().dropna().sort_values(ascending=strip != "pdr", kind="stable")
     )
     parts = parts[parts["perturbation"].isin(hardest.index[:_MOST_PARTS])]
-    usual = layout.usual(tables.records(rows.loc[with_figures, list(layout.LABELS)]))
+    usual = layout.usual(tables.records(rows.loc[with_figures, labels]), labels)
     return html.render(
         "leaderboard.html",
         all_parts=len(hardest),
@@ -140,7 +149,9 @@ def leaderboard(rows: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Ma
         figure=metric,
         usual=usual,
         described=layout.described,
-        labels=[name for name in layout.LABELS if name != "grader"],
+        labels=labels,
+        second=second,
+        flagged_gap=FLAGGED_GRADER_GAP,
         all_usual=all((rows.loc[with_figures, name].nunique(dropna=False) == 1) for name in usual),
         share_of=unknown.share_of,
         rank_text=layout.rank_text,

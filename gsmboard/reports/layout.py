@@ -152,7 +152,7 @@ def unknown_notes(rows: Sequence[Row]) -> list[str]:
 def described(row: Row, labels: Sequence[str]) -> str:
     """These labels of a row in words, as in "regraded, Chain of thought, step 500"."""
     unknown = {"prompt": "prompt not stated", "benchmark": "no benchmark"}
-    prefixes = {"step": "step ", "replicate": "replicate ", "grader": "grader: "}
+    prefixes = {"step": "step ", "replicate": "replicate ", "grader": "grader: ", "instance_sets": "instance sets: "}
     texts = []
     for name in labels:
         if row[name] is not None:
@@ -162,11 +162,11 @@ def described(row: Row, labels: Sequence[str]) -> str:
     return ", ".join(filter(None, texts))
 
 
-def usual(rows: Sequence[Row]) -> Row:
+def usual(rows: Sequence[Row], labels: Sequence[str] = LABELS) -> Row:
     """The most common value of each label."""
     if not rows:
         return {}
-    return {name: Counter(row[name] for row in rows).most_common(1)[0][0] for name in LABELS}
+    return {name: Counter(row[name] for row in rows).most_common(1)[0][0] for name in labels}
 
 
 def of(rows: list[Row], shown: list[str]) -> Layout:
@@ -209,6 +209,8 @@ def fitted(rows: list[Row], shown: list[str], room: int | None) -> Layout:
     found = of(named, shown)
     for spare in _LEAST_NEEDED_FIRST:
         is_only_figure = spare == "accuracy" and "asp" not in shown
+        if spare == "variant_accuracy":
+            is_only_figure = any(row["asp"] is None and row[spare] is not None for row in rows)
         if room is None or spare not in shown or is_only_figure:
             continue
         # Names wrap more tightly before a rank or an unpaired run's only figure goes.

@@ -160,7 +160,7 @@ class _Cells:
 
     def of(self, row: Row, field: str) -> Cell:
         if row["source"] == PUBLISHED:
-            return Cell(row, field, (self._studies.get(row["run_id"]), row["block"]))
+            return Cell(row, field, (self._studies.get(row["run_id"]), row["block"], row["coverage"]))
         items = frozenset(self._item_sets.get((run_id, row.get("perturbation"))) for run_id in _run_ids(row))
         return Cell(row, field, (row["source"], items))
 

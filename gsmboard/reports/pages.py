@@ -8,7 +8,7 @@ from markupsafe import Markup
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.board import Board
 from gsmboard.board.cache import SharedCache
-from gsmboard.reports import answers, examples, html, html_tables, tables
+from gsmboard.reports import answers, examples, html, html_tables, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
 from gsmboard.reports.charts import breakdowns, colours, overview, spread
@@ -54,10 +54,7 @@ def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
             f"seed accuracy {percent(human.seed_accuracy)}."
         )
     if (rows["source"] == PUBLISHED).any():
-        show.caption(
-            "Published rows are GSM-Plus v0 under the paper's grader. They have no items, so no interval or rank "
-            "range. Those marked † have a known flaw."
-        )
+        show.caption(studies.caption(board, rows))
     show.flaws(rows)
 
 
@@ -88,7 +85,8 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
         if is_about_length:
             show.answer(answers.longest(picked, by, metric))
         else:
-            show.answer(answers.costliest(picked, by, board.breakdowns.drops(list(chosen["run_id"]), scope, by)))
+            drops = board.breakdowns.drops(list(chosen["run_id"]), scope, by)
+            show.answer(answers.costliest(rows[rows["run_id"].isin(chosen["run_id"])], by, drops))
         parts = dict(zip(known[by], known["perspective"], strict=True))
         if metric == "tokens":
             _token_bars(show, picked, parts, by, leads)
@@ -134,12 +132,15 @@ def _worst(show: Canvas, scope: Scope, chosen: pd.DataFrame, by: str) -> None:
     if worst.empty:
         return
     show.header("What hurts each of them most")
+    if left_out := answers.left_out_of_pdr(parts[parts["run_id"].isin(chosen["run_id"])], by):
+        show.caption(left_out)
     is_hurt = worst["run_id"].isin(may_be_hurt)
     if is_hurt.any():
         shown = ["name", by, "pdr", "seed_accuracy", "variant_accuracy", "pairs", "prompt", "source"]
         show.table(worst[is_hurt], shown, "worst", f"Each model's worst {by}", show.address.report)
     if not is_hurt.all():
-        show.caption(f"No change lowers the accuracy of {listed(list(worst.loc[~is_hurt, 'name']), 'or')}.")
+        change = "change with a PDR" if left_out else "change"
+        show.caption(f"No {change} lowers the accuracy of {listed(list(worst.loc[~is_hurt, 'name']), 'or')}.")
 
 
 def _missing_fact(show: Canvas, scope: Scope) -> None:
@@ -262,7 +263,7 @@ def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, 
         lead = partial(leads.against_cot, accuracies) if view == "delta" else partial(leads.counted, rows, "accuracy")
         caption = f"{PROMPT_VIEWS[view]} by prompt"
         show.chart(breakdowns.prompt_bars(rows, view), "prompts", f"{caption} and perturbation", lead)
-        tests = ["p_value", "chance"] if view == "delta" and not published else []
+        tests = ["p_value", "chance"] if view == "delta" and "chance" in rows else []
         show.notes_on_tests(rows)
         with show.fold("These figures as a table", is_open=bool(tests)):
             show.table(rows, ["prompt", "perturbation", view, *tests], "prompts", caption)
@@ -273,10 +274,10 @@ def prompts(show: Canvas, scope: Scope, everything: pd.DataFrame, subject: str, 
     show.markup(html_tables.heat_table(grid, "perturbation", "accuracy", show.address, caption))
     show.chart_downloads(partial(breakdowns.heat_map, grid, "perturbation", "accuracy"), "heatmap")
     if (everything["source"] == PUBLISHED).any():
-        for note in show.published_notes("prompts"):
+        for note in studies.notes(studies.behind(show.board, everything["run_id"].tolist()), "prompts"):
             show.caption(note)
 
 
 def about(show: Canvas) -> None:
-    notes = show.published_notes("models")
+    notes = studies.notes(show.board.studies(), "models")
     show.markup(html.render("about.html", published_notes=notes, is_static=show.address.is_static))

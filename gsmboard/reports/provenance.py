@@ -2,14 +2,16 @@
 
 from shlex import join
 
-from gsmboard.benchmarks.registry import BUILT_IN
+from gsmboard.benchmarks.registry import BUILT_IN, GSM_PLUS_VERSIONS
 from gsmboard.board import Board
 from gsmboard.grading import GRADER_VERSION
+from gsmboard.reports import studies
 from gsmboard.scope import ANY_GSM_PLUS, Scope
 from gsmboard.store.annotations import EXACT, Annotation
+from gsmboard.store.published import figures_of
 from gsmboard.store.run import Run
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import Row, counted, percent, prompt_name
+from gsmboard.wording import NOT_STATED, Row, counted, date_text, listed, percent, prompt_name
 
 
 def of_row(row: Row, board: Board, scope: Scope) -> list[tuple[str, str]]:
@@ -26,15 +28,22 @@ def of_row(row: Row, board: Board, scope: Scope) -> list[tuple[str, str]]:
 
 
 def _published_facts(row: Row, board: Board) -> list[tuple[str, str]]:
-    study = next(study for study in board.studies() if any(each["run_id"] == row["run_id"] for each in study.rows))
-    grader = "the paper's, which is more lenient on critical thinking" if row["grader"] == "paper" else row["grader"]
-    return [
+    (study,) = studies.behind(board, [row["run_id"]])
+    is_lenient = row["grader"] == "paper" and row["benchmark"] in GSM_PLUS_VERSIONS
+    found = [
         ("Source", f"published: {study.source}"),
+        ("Date", date_text(row["date"]) if row["date"] else NOT_STATED),
         ("Prompt", prompt_name(row["prompt"])),
         ("Benchmark", row["benchmark"]),
-        ("Grader", grader),
-        *(("† Known flaw", flaw) for flaw in (row["flaws"] or "").splitlines()),
+        ("Grader", "the paper's, which is more lenient on critical thinking" if is_lenient else row["grader"]),
     ]
+    if row["instance_sets"]:
+        found.append(("Instance sets", str(row["instance_sets"])))
+    for graded in study.gradings[row["run_id"]]:
+        if graded["grader"] != row["grader"]:
+            figures = [f"{percent(accuracy, 1)} on {part}" for part, accuracy in figures_of(graded).items()]
+            found.append(("Other grader", f"“{graded['grader']}” gives {listed(figures)}"))
+    return found + [("† Known flaw", flaw) for flaw in (row["flaws"] or "").splitlines()]
 
 
 def changed_scoring(scope: Scope) -> list[str]:
@@ -62,6 +71,7 @@ def facts(run: Run, board: Board) -> list[tuple[str, str]]:
         ("Model", record.model),
         ("Prompt", prompt_name(record.prompt)),
         ("Source", record.source),
+        ("Date", date_text(run.date) if run.date else NOT_STATED),
         ("Added", "not yet: this is a preview" if run.preview else added),
         *(
             ("File", f"{file['name']} ({file['format']}, {counted(file['rows'], 'row')}), SHA-256 {file['sha256']}")

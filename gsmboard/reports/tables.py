@@ -95,7 +95,8 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
     if by:
         shown.append(by)
     if has_paired:
-        shown += ["asp", "pdr", "pairs"]
+        is_without_asp = frame["asp"].isna().all() and frame["variant_accuracy"].notna().any()
+        shown += ["pdr", "pairs"] if is_without_asp else ["asp", "pdr", "pairs"]
     if is_unpaired.any():
         shown += ["accuracy", "items"]
     if frame["f1"].notna().any():
@@ -103,6 +104,8 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
     shown += ["source", "prompt"]
     if has_paired:
         shown += ["seed_accuracy", "variant_accuracy"]
+    if frame["benchmark"].nunique() == 1 and frame["instance_sets"].notna().any():
+        shown += ["instance_sets", "date"]
     return [*shown, "benchmark", "grader"]
 
 

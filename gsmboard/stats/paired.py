@@ -75,9 +75,7 @@ def paired_difference(metric: str, first: Terms, second: Terms, size: Floats) ->
 
     deltas = np.array([_rate(own) - _rate(other) for own, other in (ends[0], ends[-1])])
     spread, extra = most_noise(ends, seeds)
-    signs = np.array([-1, 1])
-    errors = np.sqrt(spread + (signs * extra - deltas / seeds) ** 2)
-    low, high = (deltas + signs * (extra + stdtrit(seeds, 1 - ALPHA / 2) * errors)) * seeds / (seeds + 1)
+    low, high = bounds(deltas, spread, extra, seeds)
     if metric not in ("pdr", "tokens"):
         low, high = max(low, -1), min(high, 1)  # Two shares cannot differ by more.
     nearest_to_zero = np.clip(0, *deltas)
@@ -147,6 +145,13 @@ def _nearest_to_zero(values: Floats) -> Floats:
 def extra_seed(squares: Floats, absolutes: Floats, seeds: float) -> Floats:
     """What a typical differing seed adds to the difference. Half a whole seed is counted in, for when few differ."""
     return (squares + 0.5 / seeds**2) / (absolutes + 0.5 / seeds)
+
+
+def bounds(deltas: Floats, spread: Floats, extra: Floats, seeds: float) -> Floats:
+    """The lower bound of the first difference, and the upper bound of the second."""
+    signs = np.array([-1, 1])
+    errors = np.sqrt(spread + (signs * extra - deltas / seeds) ** 2)
+    return (deltas + signs * (extra + stdtrit(seeds, 1 - ALPHA / 2) * errors)) * seeds / (seeds + 1)
 
 
 def p_value(delta: ArrayLike, spread: Floats, extra: Floats, seeds: float) -> Floats:

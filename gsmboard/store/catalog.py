@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gsmboard.benchmarks.registry import BenchmarkRegistry
-from gsmboard.resources import RESULTS
 from gsmboard.store import finding
 from gsmboard.store.problems import Problems
 from gsmboard.store.published import Study, studies_in
@@ -14,6 +13,7 @@ from gsmboard.store.run import Run
 from gsmboard.store.runs import Store, default_home
 from gsmboard.store.scanning import RunScanner
 from gsmboard.store.score_files import ScoreFiles
+from gsmboard.store.study_description import SHIPPED
 
 
 class Catalog:
@@ -83,7 +83,7 @@ class Catalog:
     def studies(self) -> list[Study]:
         """The shipped studies and the store's. The store's study wins where both have the same name."""
         with self._lock:
-            return studies_in([RESULTS / "published", self.store.published], self._problems)
+            return studies_in([SHIPPED, self.store.published], self._problems)
 
     def scores(self, run: Run) -> Path | None:
         """The run's up-to-date scores file, or None if the run cannot be graded."""

@@ -36,6 +36,13 @@ class Run:
     def name(self) -> str:
         return without_folders(self.record.label or self.record.model)
 
+    @property
+    def date(self) -> str | None:
+        """The date that its label or its files state, or else the day on which the user added it."""
+        if self.record.stated_date or self.shipped:
+            return self.record.stated_date
+        return self.record.added[:10]
+
     def records(self) -> list[Record]:
         return evidence.read_records(self.store.evidence_path(self.id))
 

@@ -17,11 +17,12 @@ from platformdirs import user_data_path
 from gsmboard import disk
 from gsmboard.errors import GsmboardError, Message
 from gsmboard.scoring.scores import SCORES_VERSION
+from gsmboard.store.dates import date_in_names
 from gsmboard.store.evidence import is_public_copy
 from gsmboard.wording import composed, without_folders
 
 KINDS = ("closed", "open", "math-tuned")
-LABELS = ("label", "family", "base_model", "parameters", "step", "replicate", "kind")
+LABELS = ("label", "family", "base_model", "parameters", "step", "replicate", "kind", "date")
 REGRADED, SELF_REPORTED, PUBLISHED = "regraded", "self-reported", "published"
 _PLAIN_DOUBTS = ("not read", "seeds", "language", "own variants")
 _PLAIN_SINCE_VERSION_4 = ("left out", "asked differently")
@@ -66,6 +67,7 @@ class RunRecord:
     step: int | None = None
     replicate: str | None = None  # Which training seed of a recipe.
     kind: str | None = None
+    date: str | None = None  # When its responses were written; see dates.py.
     submitter: str | None = None
     submitter_id: str | None = None
     verified: bool = False
@@ -77,6 +79,10 @@ class RunRecord:
     def grading(self) -> dict[str, Any]:
         names = ("benchmark", "benchmark_hash", "named_benchmark", "coverage", "source", "grader_version", "doubts")
         return {name: getattr(self, name) for name in names}
+
+    @property
+    def stated_date(self) -> str | None:
+        return self.date or date_in_names(file["name"] for file in self.files)
 
     @property
     def has_files_name(self) -> bool:

@@ -97,6 +97,7 @@ def _editor(run: Run, who: Identity) -> None:
                 "family": record.family,
                 "base_model": record.base_model,
                 "replicate": record.replicate,
+                "date": record.date,
             }
             texts = {
                 name: st.text_input(wording.title(name), "" if value is None else str(value), width=170) or ""

@@ -10,12 +10,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gsmboard.benchmarks.registry import BUILT_IN
 from gsmboard.board.recipes import Recipe, rival
+from gsmboard.reports import studies
 from gsmboard.reports.address import STICKY
 from gsmboard.reports.pages import BENCHMARK_WORDS
 from gsmboard.reports.provenance import changed_scoring
 from gsmboard.scope import ANY_GSM_PLUS, DECODINGS, GRADERS, NO_BENCHMARK, REWARDS, Scope
 from gsmboard.ui import session, url
 from gsmboard.ui.canvas import NothingMore, show
+from gsmboard.ui.offering import offer_responses
 from gsmboard.wording import counted
 
 _ALL = "all benchmarks"
@@ -47,9 +49,14 @@ def scope(everywhere: bool = False) -> Scope:
     """Choose the benchmark and the scoring, inside `bar`. A page that ranks nothing may start from `everywhere`."""
     base, board = visitor_scope(), session.board()
     benchmark = _choose_benchmark(base, everywhere)
+    of_a_study = studies.grader_choice(board, Scope(benchmark=None if benchmark == _ALL else benchmark))
+    if of_a_study:
+        about = "The study's two graders. Runs follow, with gsmboard's grader and with the GSM-Plus paper's."
+        grader = url.choice("Grader", "grader", of_a_study, buttons=True, help=about)
     with url.menu("scoring", "Scoring"):
-        about = "Published rows always carry the paper's grader. Choose it to compare like with like."
-        grader = url.choice("Grader", "grader", GRADERS, _GRADER_WORDS.__getitem__, buttons=True, help=about)
+        if not of_a_study:
+            about = "Published GSM-Plus rows always carry the paper's grader. Choose it to compare like with like."
+            grader = url.choice("Grader", "grader", GRADERS, _GRADER_WORDS.__getitem__, buttons=True, help=about)
         critical_thinking = url.switch("Count unanswerable variants", "critical_thinking", default=True)
         decoding = url.choice("Several samples count by", "decoding", DECODINGS)
         reward = url.choice("A sample's reward is", "reward", REWARDS, _REWARD_WORDS.__getitem__)
@@ -216,5 +223,6 @@ def sensible_pair(runs: pd.DataFrame, scope: Scope, first: str | None, second: s
 def no_runs(scope: Scope, need: str = "This page needs a run with responses") -> NoReturn:
     add = {"Add your prediction files": url.here().to("submit")}
     show.notice(f"{need} in this view. Published rows are figures only, with no items behind them.", add)
+    offer_responses(session.board().table(scope))
     elsewhere(scope, session.board().table(scope))
     raise NothingMore

@@ -38,7 +38,7 @@ with graded as (
 quoted as (
     select
         published.* exclude (
-            reference, seeds, seed_accuracy, variant_accuracy, pdr, both_correct, seed_only, variant_only, both_wrong
+            reference, seed_accuracy, variant_accuracy, pdr, both_correct, seed_only, variant_only, both_wrong
         ),
         published_metrics.* exclude (run_id),
         'published' as source,
@@ -46,7 +46,7 @@ quoted as (
         tokens_reason as cut_off_reason,
         tokens_reason as repeat_asp_reason,
         tokens_reason as original_answer_reason,
-        case when reference then 'reference' else 'full' end as block
+        case when reference then 'reference' when coverage < 0.995 then 'partial' else 'full' end as block
     from published
     join published_metrics using (run_id)
 )

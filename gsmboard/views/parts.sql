@@ -2,9 +2,9 @@
 -- A member is a perturbation, or an item where a query splits by skill. Seeds and unpaired items count overall only.
 -- Benchmarks may group a perturbation differently, so an item counts only towards the perspective that it names.
 with grouped as (
-    select perturbation, coalesce(perspective, perturbation) as perspective from scores where perturbation <> 'seed'
-    union
-    select perturbation, perspective from perspectives
+    select distinct perturbation, coalesce(perspective, perturbation) as perspective
+    from scores
+    where perturbation <> 'seed'
 ),
 
 perturbations as (select distinct perturbation from grouped),

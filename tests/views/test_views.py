@@ -83,7 +83,7 @@ def test_sql_reads_the_same_views_and_cannot_write(home, tmp_path):
     assert board.sql("select sum(seed_only) as n from pairs where perturbation = ?", ["digit_expansion"])["n"][0] == 6
     assert board.sql("select asp from leaderboard where model = 'm' and level = 'overall'")["asp"][0] == 7 / 8
     assert board.sql("select count(*) as n from pairs", scope=Scope(critical_thinking=False))["n"][0] == 42
-    hidden = "with gone as (delete from perspectives returning *) from gone"
+    hidden = "with gone as (delete from no_runs returning *) from gone"
     for query in (
         hidden,
         "drop view pairs",

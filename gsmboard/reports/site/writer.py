@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 from gsmboard.board import Board
 from gsmboard.board.selection import shown_under
 from gsmboard.errors import GsmboardError
-from gsmboard.reports import html, pages, run_report
+from gsmboard.reports import html, pages, run_report, studies
 from gsmboard.reports.address import Value
 from gsmboard.reports.site import views
 from gsmboard.reports.site.address import FileAddress
@@ -75,6 +75,10 @@ class _Site:
                 raise GsmboardError(f"Run {min(lost)} cannot be graded. Run `gsmboard regrade`, or leave it out.")
             for show in views.of_benchmark(partial(self._new_page, name), scope):
                 self._save(show)
+            if studies.grader_choice(board, scope):
+                under_paper = Scope(benchmark=name, grader="paper")
+                for show in views.of_benchmark(partial(self._new_page, name, grader="paper"), under_paper):
+                    self._save(show)
             for run_id, run_name in zip(rows[name]["run_id"], rows[name]["name"], strict=True):
                 self._report(name, run_id)
                 if run_id in self._with_items:
@@ -112,7 +116,19 @@ class _Site:
         if page in _BY_BENCHMARK:
             options = {name: self._address(name, page) for name in self._names} | {benchmark: show.address}
             show.choice("Benchmark", {pages.BENCHMARK_WORDS.get(name, name): to for name, to in options.items()})
+            self._offer_studies(show, Scope(benchmark=benchmark))
         return show
+
+    def _offer_studies(self, show: FileCanvas, scope: Scope) -> None:
+        """The choice between a study's graders, and on the leaderboard, a link to the newest study."""
+        if graders := studies.grader_choice(show.board, scope):
+            here = show.address
+            options = {graders["default"]: here.changed(grader=None), graders["paper"]: here.changed(grader="paper")}
+            show.choice("Grader", options)
+        newest = studies.newest(show.board, scope) if show.address.page == "leaderboard" else None
+        if newest and newest[1] in self._names:
+            line, benchmark = newest
+            show.links({line: self._address(benchmark, "leaderboard")})
 
     def _save(self, show: FileCanvas, title: str | None = None) -> None:
         title = title or pages.QUESTIONS[show.address.page]

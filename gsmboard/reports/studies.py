@@ -1,0 +1,86 @@
+"""What the pages say about the studies behind their published rows."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from gsmboard.board import Board
+from gsmboard.board.selection import shown_under, stands_under
+from gsmboard.scope import GRADERS, Scope
+from gsmboard.store.published import Study
+from gsmboard.wording import counted, date_text, listed
+
+WIDEST = "Published rows have no items, so no rank range. Their intervals are the widest that their counts allow."
+
+
+def behind(board: Board, run_ids: Collection[str]) -> list[Study]:
+    """The studies of these rows, the newest first."""
+    wanted = set(run_ids)
+    found = [study for study in board.studies() if any(row["run_id"] in wanted for row in study.rows)]
+    return sorted(found, key=lambda study: study.date or "", reverse=True)
+
+
+def notes(studies: list[Study], track: str) -> list[str]:
+    """Where the figures of one track come from, and what is wrong with them."""
+    found = []
+    for study in studies:
+        if any(row["track"] == track for row in study.rows):
+            found.append(f"Source: {study.source}.")
+            for note in study.notes:
+                if note.get("track", "models") == track:
+                    mark = "† " if note.get("models") else ""
+                    found.append(f"{mark}{note['text']}")
+    return found
+
+
+def caption(board: Board, rows: pd.DataFrame) -> str:
+    """Which studies the leaderboard's published rows are from, and what may be read into them."""
+    sentences = []
+    for study in behind(board, rows["run_id"].tolist()):
+        own = rows[rows["study"] == study.name]
+        graders = listed([grader_words(grader) for grader in own["grader"].unique()])
+        verb = "is" if len(own) == 1 else "are"
+        sentences.append(
+            f"{counted(len(own), 'row')} {verb} from {_dated(study)}, on {study.benchmark} under {graders}."
+        )
+    sentences.append(WIDEST)
+    if rows["flaws"].notna().any():
+        sentences.append("Those marked † have a known flaw.")
+    return " ".join(sentences)
+
+
+def grader_words(grader: str) -> str:
+    return "the paper's grader" if grader == "paper" else f"the grader “{grader}”"
+
+
+def _dated(study: Study) -> str:
+    return f"“{study.title}” ({date_text(study.date) if study.date else 'date not stated'})"
+
+
+def newest(board: Board, scope: Scope) -> tuple[str, str] | None:
+    """A line on the newest study, and the benchmark that shows it. None where that is this view's."""
+    dated = [study for study in board.studies() if study.date]
+    study = max(dated, key=lambda study: study.date or "", default=None)
+    if study is None or stands_under(study.benchmark, scope):
+        return None
+    models = sum(row["track"] == "models" and not row["reference"] for row in study.rows)
+    return f"Newest study: {_dated(study)}, with {counted(models, 'model')}", shown_under(study.benchmark)
+
+
+def grader_choice(board: Board, scope: Scope) -> dict[str, str]:
+    """The study's own words for each of our graders, if a study of this benchmark has two. Otherwise it is empty."""
+    if scope.benchmark is not None:
+        for study in board.studies():
+            if study.graders and stands_under(study.benchmark, scope):
+                return {grader: words[:1].upper() + words[1:] for grader, words in study.graders.items()}
+    return {}
+
+
+def labels_of(rows: pd.DataFrame) -> list[str]:
+    """What the leaderboard says of these rows besides their usual labels."""
+    labels = ["date", "instance_sets"]
+    if rows["study"].nunique() > 1:
+        labels.insert(0, "study")
+    if not rows["grader"].isin(GRADERS).all():
+        labels.append("grader")
+    return labels
