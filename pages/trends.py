@@ -44,6 +44,8 @@ else:
     show.answer(answers.trend(board.trends.trend(scope, against), against))
 main = compared_by(rows)
 metrics = [name for name in ((main, "pdr") if measure == "asp" else LENGTHS) if rows[name].notna().any()]
+if main != "asp" and "pdr" in metrics and rows["pdr"].isna().any():
+    metrics.remove("pdr")  # The few published rows that have a PDR cover other perturbations than the rest.
 if not metrics:
     show.end("No file of these models counts its tokens, or says why its responses ended.")
 has_replicates = bool((rows["replicates"] > 1).any())

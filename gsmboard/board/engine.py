@@ -58,6 +58,7 @@ INPUTS = {
     "published": _schema(
         (*_ABOUT, "study", "track", "flaws"),
         reference=pa.bool_(),
+        covers_other_sets=pa.bool_(),
         instance_sets=pa.int64(),
         coverage=pa.float64(),
         grader_gap=pa.float64(),

@@ -7,7 +7,7 @@ from typing import Any
 
 from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
-from gsmboard.benchmarks.registry import BUILT_IN, GSM_PLUS_VERSIONS
+from gsmboard.benchmarks.registry import BUILT_IN, GSM_PLUS_VERSIONS, BenchmarkInfo
 from gsmboard.grading import GRADER_VERSION
 from gsmboard.scope import ANY_GSM_PLUS, NO_BENCHMARK, Scope
 from gsmboard.store.catalog import Catalog
@@ -95,8 +95,22 @@ def stands_under(benchmark: str, scope: Scope) -> bool:
 def published_rows(catalog: Catalog, scope: Scope, track: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The `published` and `published_accuracies` relations."""
     studies = [study for study in catalog.studies() if stands_under(study.benchmark, scope)]
-    rows = [row for study in studies for row in study.rows_under(scope.grader) if row["track"] == track]
+    available = catalog.benchmarks.available()
+    rows = [
+        row | {"covers_other_sets": _covers_other_sets(row, available.get(study.benchmark))}
+        for study in studies
+        for row in study.rows_under(scope.grader)
+        if row["track"] == track
+    ]
     return rows, [accuracy | {"run_id": row["run_id"]} for row in rows for accuracy in row["accuracies"]]
+
+
+def _covers_other_sets(row: dict[str, Any], benchmark: BenchmarkInfo | None) -> bool:
+    """Whether the user's copy of the benchmark has other perturbations than a published row's overall figures."""
+    if benchmark is None or not benchmark.perturbations:
+        return False
+    covered = {each["perturbation"] for each in row["accuracies"] if each["in_benchmark"]}
+    return covered != {each.name for each in benchmark.perturbations}
 
 
 @lru_cache(maxsize=64)

@@ -176,7 +176,7 @@ def _costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame, chosen: int) -
         found = f"{title(worst)} {costs}: {cost} of {whose}'s accuracy."
     elif len(own) < chosen:
         models = f"the {len(own)} of these {chosen} models that have a PDR for it"
-        found = f"{title(worst)} {costs}: a median of {cost} of the accuracy of {models}."
+        found = f"{title(worst)} {costs}: a median of {cost} of accuracy, among {models}."
     else:
         found = f"{title(worst)} {costs}: a median of {cost} of these {len(own)} models' accuracy."
     cut = own[own["drop_from_cut_offs"] > 0].nlargest(1, "drop_from_cut_offs")

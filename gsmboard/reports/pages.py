@@ -47,7 +47,7 @@ def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
     key = (board.state(scope), repr(show.address), *rows["run_id"])
     show.markup(_LEADERBOARDS.get(key, table))
     show.downloads(rows, tables.render_leaderboard, "leaderboard")
-    show.reasons(rows.dropna(subset=["asp", "pdr", "accuracy"], how="all"))
+    show.reasons(rows.dropna(subset=["variant_accuracy", "accuracy"], how="all"))
     for human in board.leaderboard.named(scope, block=["reference"]).dropna(subset="asp").itertuples():
         show.caption(
             f"For reference, {human.model}: ASP {percent(human.asp)} on {human.pairs} pairs, "

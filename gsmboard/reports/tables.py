@@ -95,8 +95,12 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
     if by:
         shown.append(by)
     if has_paired:
-        is_without_asp = frame["asp"].isna().all() and frame["variant_accuracy"].notna().any()
-        shown += ["pdr", "pairs"] if is_without_asp else ["asp", "pdr", "pairs"]
+        with_variants = frame.dropna(subset="variant_accuracy")
+        if with_variants.empty or with_variants["asp"].notna().any():
+            shown += ["asp", "pdr"]
+        elif with_variants["pdr"].notna().all():
+            shown.append("pdr")
+        shown.append("pairs")
     if is_unpaired.any():
         shown += ["accuracy", "items"]
     if frame["f1"].notna().any():

@@ -47,7 +47,7 @@ class Description(msgspec.Struct, frozen=True):
     )
     seed_column: str = "gsm8k"
     variant_column: str = "gsm_plus"  # Over all perturbations. Where it is missing, it follows from theirs.
-    perturbations: Annotated[list[Column], msgspec.Meta(min_length=1)] = [Column(each.name) for each in GSM_PLUS]
+    perturbations: tuple[Column, ...] = tuple(Column(each.name) for each in GSM_PLUS)
     prompts: dict[str, str] = {}  # Our name for each prompt of NAME-prompts.csv.
     notes: list[dict[str, Any]] = []  # Each has `text`, and perhaps the `models` or the `track` that it is about.
     models: dict[str, dict[str, Any]] = {}  # Each model's labels and `prompt`, or `reference = true`.

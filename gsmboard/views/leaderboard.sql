@@ -38,7 +38,8 @@ with graded as (
 quoted as (
     select
         published.* exclude (
-            reference, seed_accuracy, variant_accuracy, pdr, both_correct, seed_only, variant_only, both_wrong
+            reference, covers_other_sets, seed_accuracy, variant_accuracy, pdr,
+            both_correct, seed_only, variant_only, both_wrong
         ),
         published_metrics.* exclude (run_id),
         'published' as source,
@@ -46,7 +47,7 @@ quoted as (
         tokens_reason as cut_off_reason,
         tokens_reason as repeat_asp_reason,
         tokens_reason as original_answer_reason,
-        case when reference then 'reference' when coverage < 0.995 then 'partial' else 'full' end as block
+        case when reference then 'reference' when coverage < 0.995 or covers_other_sets then 'partial' else 'full' end as block
     from published
     join published_metrics using (run_id)
 )

@@ -60,7 +60,7 @@ figures as (
         case
             when printed.counted_pairs is not null then null
             when not on_all_seeds and printed.pdr is null
-                then 'The study gives no accuracy on just the seeds that these variants come from, so PDR and ASP are unknown.'
+                then 'Some variants come from only part of the seeds, whose accuracy is not given, so PDR and ASP are unknown.'
             when published.both_correct is null then 'The study counts no pairs, so ASP and the categories are unknown.'
             else 'The paper counts pairs over all perturbations only, so ASP and the categories are unknown here.'
         end as reason

@@ -75,4 +75,4 @@ def test_published_figures_are_checked_and_added(tmp_path):
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (1, "Summary: 1 added, 1 failed")
     assert "bad-models.csv, line 2: gsm8k is 932.5" in result.stderr
     assert run(published).exit_code == 0
-    assert len(Board().table()) == 27
+    assert len(Board().table()) == 1 + 26 + 20 + 7

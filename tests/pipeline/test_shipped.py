@@ -17,8 +17,9 @@ def test_every_shipped_file_is_a_whole_regraded_run_below_gsm_plus(with_shipped,
     result = cli("table", "--format", "json")
     rows = json.loads(result.stdout)
     assert (rows[0]["model"], result.stderr) == ("GPT-4", "")
-    assert len(rows[26:]) == len(list((RESULTS / "predictions").glob("*.gz"))) > 0
-    assert {(row["source"], row["coverage"], row["kind"]) for row in rows[26:]} == {("regraded", 1, "open")}
+    graded = [row for row in rows if row["source"] != "published"]
+    assert len(graded) == len(list((RESULTS / "predictions").glob("*.gz"))) > 0
+    assert {(row["source"], row["coverage"], row["kind"]) for row in graded} == {("regraded", 1, "open")}
     settings = [run.record.settings for run in open_catalog().runs()]
     assert all("revision" in each and each.keys() & {"quantisation", "dtype"} for each in settings)
     assert sorted(RESULTS.rglob("*")) == before

@@ -102,7 +102,7 @@ def test_the_site_has_the_studies_that_were_added_here(deploy, home, monkeypatch
 
     monkeypatch.setattr(deploy_static.site, "write", write)
     deploy()
-    assert len(studies) == len(Catalog().studies()) == 2
+    assert len(studies) == len(Catalog().studies()) == 4
 
 
 def test_without_responses_a_new_dataset_is_private_and_the_choice_is_kept(hub, deploy, index, runs):

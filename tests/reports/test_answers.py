@@ -50,7 +50,7 @@ def test_a_report_says_how_robust_a_run_is_and_where_it_breaks(cli, home, tmp_pa
 
 def test_a_published_row_gets_what_its_figures_allow(cli):
     text = flat(cli("report", "codellama-34b").stdout)
-    assert all(words in text for words in ("It loses most to critical thinking", answers.NO_TEST, "Known flaw"))
+    assert all(words in text for words in ("beyond chance: critical thinking", answers.FROM_COUNTS, "Known flaw"))
     assert "beyond chance" not in text
     assert "no run named" in cli("report", "nobody", status=1).stderr
 
