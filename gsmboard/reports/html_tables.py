@@ -9,12 +9,10 @@ from markupsafe import Markup
 
 from gsmboard import wording
 from gsmboard.board.breakdowns import with_paired_accuracy
-from gsmboard.board.table import main_figure
 from gsmboard.reports import html, layout, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.charts import colours
 from gsmboard.scoring import unknown
-from gsmboard.store.published import FLAGGED_GRADER_GAP
 from gsmboard.wording import Row
 
 Lead = Callable[[Row], Address | None]
@@ -126,13 +124,8 @@ def table(
 
 def leaderboard(rows: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Markup:
     """`rows` are the board's named runs, and `parts` their figures by perturbation."""
-    metric = main_figure(rows)
-    strip = "pdr" if parts["pdr"].notna().any() else "accuracy"
-    second = None if metric == "accuracy" else "pdr"
-    # Where a study lacks the accuracy on a perturbation's seeds, only accuracies can fill every column.
-    if (parts["variant_accuracy"].notna() & parts["seed_accuracy"].isna()).any():
-        strip, second, parts = "accuracy", "seed_accuracy", with_paired_accuracy(parts)
-    labels = [name for name in layout.LABELS if name != "grader"] + studies.labels_of(rows)
+    metric, second, strip = studies.leaderboard_figures(rows, parts)
+    parts = with_paired_accuracy(parts)
     rows = rows.filter(regex=_ON_THE_LEADERBOARD)  # A wide frame is slow to turn into rows.
     with_figures = rows[["asp", "accuracy", "variant_accuracy"]].notna().any(axis=1)
     sorting = Sorting(address, "", f"-{metric}")
@@ -141,7 +134,9 @@ def leaderboard(rows: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Ma
         parts.groupby("perturbation")[strip].median().dropna().sort_values(ascending=strip != "pdr", kind="stable")
     )
     parts = parts[parts["perturbation"].isin(hardest.index[:_MOST_PARTS])]
+    labels = [name for name in layout.LABELS if name != "grader"]
     usual = layout.usual(tables.records(rows.loc[with_figures, labels]), labels)
+    usual |= studies.usual_origin(rows[with_figures])
     return html.render(
         "leaderboard.html",
         all_parts=len(hardest),
@@ -149,9 +144,9 @@ def leaderboard(rows: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Ma
         figure=metric,
         usual=usual,
         described=layout.described,
-        labels=labels,
+        labels=list(usual),
         second=second,
-        flagged_gap=FLAGGED_GRADER_GAP,
+        grader_flag=studies.grader_flag,
         all_usual=all((rows.loc[with_figures, name].nunique(dropna=False) == 1) for name in usual),
         share_of=unknown.share_of,
         rank_text=layout.rank_text,

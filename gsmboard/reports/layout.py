@@ -151,7 +151,7 @@ def unknown_notes(rows: Sequence[Row]) -> list[str]:
 
 def described(row: Row, labels: Sequence[str]) -> str:
     """These labels of a row in words, as in "regraded, Chain of thought, step 500"."""
-    unknown = {"prompt": "prompt not stated", "benchmark": "no benchmark"}
+    unknown = {"prompt": "prompt not stated", "benchmark": "no benchmark", "date": "date not stated"}
     prefixes = {"step": "step ", "replicate": "replicate ", "grader": "grader: ", "instance_sets": "instance sets: "}
     texts = []
     for name in labels:

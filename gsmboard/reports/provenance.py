@@ -71,7 +71,7 @@ def facts(run: Run, board: Board) -> list[tuple[str, str]]:
         ("Model", record.model),
         ("Prompt", prompt_name(record.prompt)),
         ("Source", record.source),
-        ("Date", date_text(run.date) if run.date else NOT_STATED),
+        ("Date", date_text(run.date)),
         ("Added", "not yet: this is a preview" if run.preview else added),
         *(
             ("File", f"{file['name']} ({file['format']}, {counted(file['rows'], 'row')}), SHA-256 {file['sha256']}")

@@ -6,9 +6,11 @@ import pandas as pd
 
 from gsmboard.board import Board
 from gsmboard.board.selection import shown_under, stands_under
+from gsmboard.board.table import main_figure
+from gsmboard.reports import layout, tables
 from gsmboard.scope import GRADERS, Scope
-from gsmboard.store.published import Study
-from gsmboard.wording import counted, date_text, listed
+from gsmboard.store.published import FLAGGED_GRADER_GAP, Study
+from gsmboard.wording import Row, counted, date_text, listed, points
 
 WIDEST = "Published rows have no items, so no rank range. Their intervals are the widest that their counts allow."
 
@@ -76,11 +78,32 @@ def grader_choice(board: Board, scope: Scope) -> dict[str, str]:
     return {}
 
 
-def labels_of(rows: pd.DataFrame) -> list[str]:
-    """What the leaderboard says of these rows besides their usual labels."""
+def leaderboard_figures(rows: pd.DataFrame, parts: pd.DataFrame) -> tuple[str, str | None, str]:
+    """The leaderboard's main figure, the one beside it, and the one under each perturbation."""
+    main = main_figure(rows)
+    # Where a study lacks the accuracy on a perturbation's seeds, only accuracies can fill every column.
+    if (parts["variant_accuracy"].notna() & parts["seed_accuracy"].isna()).any():
+        return main, "seed_accuracy", "accuracy"
+    return main, None if main == "accuracy" else "pdr", "pdr" if parts["pdr"].notna().any() else "accuracy"
+
+
+def usual_origin(rows: pd.DataFrame) -> Row:
+    """The most common date, study, instance sets and grader, where they matter. A row's own are marked if they differ.
+
+    What only some rows have is never usual, since the others could not be marked as lacking it.
+    """
+    if rows.empty:
+        return {}
     labels = ["date", "instance_sets"]
     if rows["study"].nunique() > 1:
         labels.insert(0, "study")
     if not rows["grader"].isin(GRADERS).all():
         labels.append("grader")
-    return labels
+    usual = layout.usual(tables.records(rows[labels]), labels)
+    return usual | {name: None for name in ("study", "instance_sets") if name in usual and rows[name].isna().any()}
+
+
+def grader_flag(row: Row) -> str | None:
+    if (row["grader_gap"] or 0) > FLAGGED_GRADER_GAP:
+        return f"graders differ by {points(row['grader_gap'])}"
+    return None

@@ -37,11 +37,9 @@ class Run:
         return without_folders(self.record.label or self.record.model)
 
     @property
-    def date(self) -> str | None:
-        """The date that its label or its files state, or else the day on which the user added it."""
-        if self.record.stated_date or self.shipped:
-            return self.record.stated_date
-        return self.record.added[:10]
+    def date(self) -> str:
+        """The date that its label or its files state, or else the day on which it was added."""
+        return self.record.stated_date or self.record.added[:10]
 
     def records(self) -> list[Record]:
         return evidence.read_records(self.store.evidence_path(self.id))

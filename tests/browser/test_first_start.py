@@ -52,7 +52,19 @@ def test_a_bar_on_skills_leads_to_its_questions(first_start, browse):
 def test_the_leaderboard_searches_filters_and_sorts_by_keyboard(first_start, browse):
     visitor = browse(first_start).sees("For reference, Human")
     assert len(visitor.grid()) == 26
-    assert visitor.grid()[0] == ["GPT-4", "81.54%", "8.23%", "4", "3", "5", "15", "10", "-1", "3", "28"]
+    assert visitor.grid()[0] == [
+        "GPT-4",
+        "81.54% 79.3 to 83.6",
+        "8.23% 5.9 to 10.5",
+        "4",
+        "3",
+        "5",
+        "15",
+        "10",
+        "-1",
+        "3",
+        "28",
+    ]
     assert visitor.type("Search", "abel").models() == ["Abel-70B", "Abel-13B", "Abel-7B"]
     assert len(visitor.open(visitor.page.url).grid()) == 3
     expect(visitor.page.get_by_role("searchbox")).to_have_value("abel")

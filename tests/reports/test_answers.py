@@ -51,7 +51,6 @@ def test_a_report_says_how_robust_a_run_is_and_where_it_breaks(cli, home, tmp_pa
 def test_a_published_row_gets_what_its_figures_allow(cli):
     text = flat(cli("report", "codellama-34b").stdout)
     assert all(words in text for words in ("beyond chance: critical thinking", answers.FROM_COUNTS, "Known flaw"))
-    assert "beyond chance" not in text
     assert "no run named" in cli("report", "nobody", status=1).stderr
 
 
@@ -102,4 +101,4 @@ def test_the_tests_across_models_agree_with_scipys(pairs):
     ("search", "found"), [("gpt4", 1), ("llama 2", 3), ("LLAMA_2 70", 1), ("70b abel", 1), ("+", 0)]
 )
 def test_search_forgives_case_spaces_and_hyphens(search, found):
-    assert len(Board().leaderboard.named(Scope(), search=search)) == found
+    assert len(Board().leaderboard.named(Scope(benchmark="gsm-plus"), search=search)) == found
