@@ -7,7 +7,7 @@ from typing import Any
 
 from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
-from gsmboard.benchmarks.registry import BUILT_IN, GSM_PLUS_VERSIONS
+from gsmboard.benchmarks.registry import BUILT_IN, GSM_PLUS_VERSIONS, BenchmarkInfo
 from gsmboard.grading import GRADER_VERSION
 from gsmboard.scope import ANY_GSM_PLUS, NO_BENCHMARK, Scope
 from gsmboard.store.catalog import Catalog
@@ -40,6 +40,7 @@ def _row_of(run: Run, scope: Scope) -> dict[str, Any]:
     row = vars(run.record) | {
         "model": run.name,
         "preview": run.preview,
+        "date": run.date,
         "grader": scope.grader,
         "grader_version": GRADER_VERSION,
         "doubts": doubts or None,
@@ -68,7 +69,8 @@ def select(catalog: Catalog, scope: Scope) -> Selection:
         return Selection([run for run in runs if run.record.benchmark is None])
     own = [run for run in runs if (run.record.benchmark or run.record.named_benchmark) == scope.benchmark]
     available = catalog.benchmarks.available()
-    if scope.benchmark not in available and (own or scope.benchmark in BUILT_IN):
+    is_known = scope.benchmark in BUILT_IN or any(study.benchmark == scope.benchmark for study in catalog.studies())
+    if scope.benchmark not in available and (own or is_known):
         return Selection(own)
     chosen = catalog.benchmarks.load(scope.benchmark)
     others = {run.record.benchmark for run in runs} - {chosen.name}
@@ -83,17 +85,32 @@ def select(catalog: Catalog, scope: Scope) -> Selection:
     return Selection(own, from_larger_benchmarks, chosen)
 
 
+def stands_under(benchmark: str, scope: Scope) -> bool:
+    """Whether a scope shows the studies of this benchmark. Those on GSM-Plus v0 also stand beside v1's runs."""
+    if scope.benchmark in (ANY_GSM_PLUS, "gsm-plus"):
+        return benchmark in (scope.benchmark, "gsm-plus", "gsm-plus-v0")
+    return scope.benchmark in (None, benchmark)
+
+
 def published_rows(catalog: Catalog, scope: Scope, track: str) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The `published` and `published_accuracies` relations. Figures on GSM-Plus v0 also stand beside v1's runs."""
+    """The `published` and `published_accuracies` relations."""
+    studies = [study for study in catalog.studies() if stands_under(study.benchmark, scope)]
+    available = catalog.benchmarks.available()
+    rows = [
+        row | {"covers_other_sets": _covers_other_sets(row, available.get(study.benchmark))}
+        for study in studies
+        for row in study.rows_under(scope.grader)
+        if row["track"] == track
+    ]
+    return rows, [accuracy | {"run_id": row["run_id"]} for row in rows for accuracy in row["accuracies"]]
 
-    def shown(benchmark: str) -> bool:
-        if scope.benchmark in (ANY_GSM_PLUS, "gsm-plus"):
-            return benchmark in (scope.benchmark, "gsm-plus", "gsm-plus-v0")
-        return scope.benchmark in (None, benchmark)
 
-    studies = catalog.studies()
-    rows = [row for study in studies for row in study.rows if row["track"] == track and shown(row["benchmark"])]
-    return rows, [accuracy for study in studies for accuracy in study.accuracies]
+def _covers_other_sets(row: dict[str, Any], benchmark: BenchmarkInfo | None) -> bool:
+    """Whether the user's copy of the benchmark has other perturbations than a published row's overall figures."""
+    if benchmark is None or not benchmark.perturbations:
+        return False
+    covered = {each["perturbation"] for each in row["accuracies"] if each["in_benchmark"]}
+    return covered != {each.name for each in benchmark.perturbations}
 
 
 @lru_cache(maxsize=64)

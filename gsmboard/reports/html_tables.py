@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from gsmboard import wording
 from gsmboard.benchmarks import perturbations
-from gsmboard.reports import answers, html, layout, tables
+from gsmboard.board.breakdowns import with_paired_accuracy
+from gsmboard.reports import answers, html, layout, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.charts import colours
 from gsmboard.reports.shown_table import Mark, ShownColumn, ShownTable, answered, column_of, doubt_mark
@@ -23,7 +24,8 @@ _MOST_PARTS = 10  # Side by side, at a phone's width.
 _BLOCK_ORDER = {block: place for place, block in enumerate(wording.BLOCKS)}
 _ON_THE_LEADERBOARD = (
     "^(run_id|name|model|block|flaws|doubts|preview|submitter|verified|reason|pairs|items|solved_seeds|unknown|rank_.*"
-    f"|example|{'|'.join(layout.LABELS)}|(asp|pdr|accuracy)(_low|_high|_min|_max)?)$"
+    "|example|study|date|instance_sets|grader_gap"
+    f"|{'|'.join(layout.LABELS)}|(asp|pdr|(seed_|variant_)?accuracy)(_low|_high|_min|_max)?)$"
 )
 
 
@@ -121,10 +123,10 @@ def _drawn(template: str, table: ShownTable, sorting: Sorting, **values: object)
 
 def leaderboard(runs: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Drawn:
     """`runs` are the board's named runs, and `parts` their figures by perturbation."""
-    metric = "asp" if runs["asp"].notna().any() else "accuracy"
-    strip = "pdr" if parts["pdr"].notna().any() else "accuracy"
+    metric, second, strip = studies.leaderboard_figures(runs, parts)
+    parts = with_paired_accuracy(parts)
     rows = runs.filter(regex=_ON_THE_LEADERBOARD)  # A wide frame is slow to turn into rows.
-    with_figures = rows[["asp", "accuracy", "pdr"]].notna().any(axis=1)
+    with_figures = rows[["asp", "accuracy", "variant_accuracy"]].notna().any(axis=1)
     rows, without_figures = rows[with_figures], rows[~with_figures]
     sorting = Sorting(address, "", f"-{metric}")
     parts = parts[parts["run_id"].isin(runs["run_id"])]
@@ -134,15 +136,17 @@ def leaderboard(runs: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Dr
     parts = parts[parts["perturbation"].isin(hardest.index[:_MOST_PARTS])]
     coloured = _part_columns(rows, parts, "perturbation", strip, digits=0)
     columns = [ShownColumn("Model", "name", words=lambda row: wording.one_line(row["model"]))]
-    columns += [column_of("asp", instead=_without_pairs), column_of("pdr")] if metric == "asp" else [column_of(metric)]
+    columns.append(column_of(metric, instead=None if metric == "accuracy" else _without_pairs))
+    if second:
+        columns.append(column_of(second))
 
-    usual = layout.usual(tables.records(rows[list(layout.LABELS)]))
     labels = [name for name in layout.LABELS if name != "grader"]
+    usual = layout.usual(tables.records(rows[labels]), labels) | studies.usual_origin(rows)
     notes = [_on_parts(coloured, len(hardest))] if coloured else []
     if usual:
         is_uniform = all(rows[name].nunique(dropna=False) == 1 for name in usual)
-        notes.append(f"{'In every row' if is_uniform else 'Unless marked'}: {layout.described(usual, labels)}.")
-    marks = partial(_marks, usual=usual, labels=labels, several_groups=rows["rank_group"].nunique() > 1)
+        notes.append(f"{'In every row' if is_uniform else 'Unless marked'}: {layout.described(usual, list(usual))}.")
+    marks = partial(_marks, metric=metric, usual=usual, several_groups=rows["rank_group"].nunique() > 1)
     ordered = _ordered(rows, coloured, sorting)
     columns += coloured
     table = ShownTable("leaderboard", "Leaderboard", ordered, columns, runs, notes, marks, has_blocks=True)
@@ -158,7 +162,7 @@ def leaderboard(runs: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Dr
 
 
 def _without_pairs(row: Row) -> str | None:
-    if row["asp"] is None and row["accuracy"] is not None:
+    if row["variant_accuracy"] is None and row["accuracy"] is not None:
         return f"No pairs. Accuracy {wording.cell(row, 'accuracy')}"
     return None
 
@@ -174,10 +178,14 @@ def _on_parts(coloured: Sequence[ShownColumn], all_parts: int) -> str:
     return f"A change's column: {'PDR' if metric == 'pdr' else metric} in percent under {changes}."
 
 
-def _marks(row: Row, usual: Row, labels: Sequence[str], several_groups: bool) -> list[Mark]:
+def _marks(row: Row, metric: str, usual: Row, several_groups: bool) -> list[Mark]:
     marks = []
     if row["flaws"]:
         marks.append(Mark("†", help=row["flaws"]))
+    if flag := studies.grader_flag(row):
+        marks.append(Mark(flag, "doubt", row["flaws"]))
+    if metric != "asp" and row["asp"] is not None:
+        marks.append(Mark(f"ASP {wording.rate(row, 'asp')}"))
     if row["doubts"]:
         marks.append(doubt_mark())
     if row["unknown"]:
@@ -189,7 +197,7 @@ def _marks(row: Row, usual: Row, labels: Sequence[str], several_groups: bool) ->
         marks.append(Mark("example", help="A small model's run that comes with gsmboard."))
     if row["rank_best"]:
         marks.append(Mark(f"rank {layout.rank_text(row, several_groups)}", "rank"))
-    unusual = (layout.described(row, [name]) for name in labels if row[name] != usual[name])
+    unusual = (layout.described(row, [name]) for name in usual if row[name] != usual[name])
     marks += [Mark(label) for label in unusual if label]
     if row["block"] == "partial":
         marks.append(Mark(answered(row)))

@@ -151,8 +151,8 @@ def unknown_notes(rows: Sequence[Row]) -> list[str]:
 
 def described(row: Row, labels: Sequence[str]) -> str:
     """These labels of a row in words, as in "regraded, Chain of thought, step 500"."""
-    unknown = {"prompt": "prompt not stated", "benchmark": "no benchmark"}
-    prefixes = {"step": "step ", "replicate": "replicate ", "grader": "grader: "}
+    unknown = {"prompt": "prompt not stated", "benchmark": "no benchmark", "date": "date not stated"}
+    prefixes = {"step": "step ", "replicate": "replicate ", "grader": "grader: ", "instance_sets": "instance sets: "}
     texts = []
     for name in labels:
         if row[name] is not None:
@@ -162,11 +162,11 @@ def described(row: Row, labels: Sequence[str]) -> str:
     return ", ".join(filter(None, texts))
 
 
-def usual(rows: Sequence[Row]) -> Row:
+def usual(rows: Sequence[Row], labels: Sequence[str] = LABELS) -> Row:
     """The most common value of each label."""
     if not rows:
         return {}
-    return {name: Counter(row[name] for row in rows).most_common(1)[0][0] for name in LABELS}
+    return {name: Counter(row[name] for row in rows).most_common(1)[0][0] for name in labels}
 
 
 def of(rows: list[Row], shown: list[str]) -> Layout:
@@ -188,7 +188,7 @@ def notes_on(rows: list[Row], shown: list[str]) -> list[str]:
     if any(row.get(name) is not None and len(set(wording.ends(row, name))) > 1 for row in rows for name in shown):
         notes.append(RANGES)
     if any(wording.interval(row, name) for row in rows for name in shown):
-        notes.append("Brackets hold 95% intervals, clustered by seed.")
+        notes.append("Brackets hold 95% intervals, clustered by original question.")
     if "model" in shown or "name" in shown:
         notes += flaw_notes(rows)
         notes += doubt_notes(rows)
@@ -209,6 +209,8 @@ def fitted(rows: list[Row], shown: list[str], room: int | None) -> Layout:
     found = of(named, shown)
     for spare in _LEAST_NEEDED_FIRST:
         is_only_figure = spare == "accuracy" and "asp" not in shown
+        if spare == "variant_accuracy":
+            is_only_figure = any(row["asp"] is None and row[spare] is not None for row in rows)
         if room is None or spare not in shown or is_only_figure:
             continue
         # Names wrap more tightly before a rank or an unpaired run's only figure goes.

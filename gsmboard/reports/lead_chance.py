@@ -1,4 +1,4 @@
-"""Whether the lead of a graded run may be chance."""
+"""Whether the leader's lead may be chance."""
 
 import pandas as pd
 
@@ -12,14 +12,15 @@ from gsmboard.wording import assured, p_text
 
 
 def sentence(board: Board, scope: Scope, contenders: pd.DataFrame, metric: str) -> str:
-    """`contenders` are two or more named rows, the highest by `metric` first. A published leader gets no sentence."""
+    """`contenders` are two or more named rows, the highest by `metric` first."""
     top, second = tables.records(contenders.iloc[:2])
-    if top["source"] == PUBLISHED:
-        return ""
-    if second["source"] == PUBLISHED:
-        return f"Its lead over {second['name']} may be chance: a published row has no items to test it on."
+    if PUBLISHED in (top["source"], second["source"]):
+        # A published row has no items to test, so the leader's interval must lie above all others.
+        is_clear = (contenders[f"{metric}_high"].iloc[1:] < contenders[f"{metric}_low"].iloc[0]).all()
+        return "" if is_clear else "Its lead may be chance."
     # Where the ranks tell, the sentence must agree with them. They also count the runs that a search hides.
-    if top["rank_best"] == 1 and top["rank_group"] == second["rank_group"] and _is_whole(board, scope, contenders):
+    is_ranked_first = metric == "asp" and top["rank_best"] == 1 and top["rank_group"] == second["rank_group"]
+    if is_ranked_first and _is_whole(board, scope, contenders):
         if top["rank_worst"] > 1:
             return "Its lead may be chance."
         return f"Its lead over {second['name']} is more than chance explains."

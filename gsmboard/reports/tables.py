@@ -95,7 +95,12 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
     if by:
         shown.append(by)
     if has_paired:
-        shown += ["asp", "pdr", "pairs"]
+        with_variants = frame.dropna(subset="variant_accuracy")
+        if with_variants.empty or with_variants["asp"].notna().any():
+            shown += ["asp", "pdr"]
+        elif with_variants["pdr"].notna().all():
+            shown.append("pdr")
+        shown.append("pairs")
     if is_unpaired.any():
         shown += ["accuracy", "items"]
     if frame["f1"].notna().any():
@@ -103,6 +108,8 @@ def leaderboard_columns(frame: pd.DataFrame, by: str | None = None) -> list[str]
     shown += ["source", "prompt"]
     if has_paired:
         shown += ["seed_accuracy", "variant_accuracy"]
+    if frame["benchmark"].nunique() == 1 and frame["instance_sets"].notna().any():
+        shown += ["instance_sets", "date"]
     return [*shown, "benchmark", "grader"]
 
 

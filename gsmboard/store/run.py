@@ -40,6 +40,11 @@ class Run:
     def marked_name(self) -> str:
         return self.name + MARKS["example"] if self.record.example else self.name
 
+    @property
+    def date(self) -> str:
+        """The date that its label or its files state, or else the day on which it was added."""
+        return self.record.stated_date or self.record.added[:10]
+
     def records(self) -> list[Record]:
         return evidence.read_records(self.store.evidence_path(self.id))
 
