@@ -10,7 +10,7 @@ from gsmboard.board.table import main_figure
 from gsmboard.reports import layout, tables
 from gsmboard.scope import GRADERS, Scope
 from gsmboard.store.published import FLAGGED_GRADER_GAP, Study
-from gsmboard.wording import Row, counted, date_text, listed, points
+from gsmboard.wording import Row, counted, date_text, in_a_sentence, listed, points
 
 WIDEST = "Published rows have no items, so no rank range. Their intervals are the widest that their counts allow."
 
@@ -45,6 +45,9 @@ def caption(board: Board, rows: pd.DataFrame) -> str:
         sentences.append(
             f"{counted(len(own), 'row')} {verb} from {_dated(study)}, on {study.benchmark} under {graders}."
         )
+        extras = {each["perturbation"] for row in study.rows for each in row["accuracies"] if not each["in_benchmark"]}
+        if extras:
+            sentences.append(f"Their overall figures leave out {listed(sorted(map(in_a_sentence, extras)))}.")
     sentences.append(WIDEST)
     if rows["flaws"].notna().any():
         sentences.append("Those marked † have a known flaw.")

@@ -55,7 +55,7 @@ def test_the_leaderboard_searches_filters_and_sorts_by_keyboard(first_start, bro
     assert visitor.grid()[0] == [
         "GPT-4",
         "81.54% 79.3 to 83.6",
-        "8.23% 5.9 to 10.5",
+        "8.23%\n5.9 to 10.5",
         "4",
         "3",
         "5",
