@@ -3,7 +3,6 @@
 import streamlit as st
 
 from gsmboard.board.comparison import LENGTHS
-from gsmboard.board.trends import compared_by
 from gsmboard.reports import answers, recipes, tables
 from gsmboard.reports.charts import trends
 from gsmboard.ui import controls, recipe_board, session, url
@@ -42,7 +41,7 @@ if against == "step" and not (changes := board.trends.changes(scope)).empty:
     show.answer(recipes.over_training(changes))
 else:
     show.answer(answers.trend(board.trends.trend(scope, against), against))
-main = compared_by(rows)
+main = board.trends.compared_by(rows)
 metrics = [name for name in ((main, "pdr") if measure == "asp" else LENGTHS) if rows[name].notna().any()]
 if main != "asp" and "pdr" in metrics and rows["pdr"].isna().any():
     metrics.remove("pdr")  # The few published rows that have a PDR cover other perturbations than the rest.

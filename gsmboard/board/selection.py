@@ -96,7 +96,7 @@ def published_rows(catalog: Catalog, scope: Scope, track: str) -> tuple[list[dic
     """The `published` and `published_accuracies` relations."""
     studies = [study for study in catalog.studies() if stands_under(study.benchmark, scope)]
     available = catalog.benchmarks.available()
-    rows = [
+    rows: list[dict[str, Any]] = [
         row | {"covers_other_sets": _covers_other_sets(row, available.get(study.benchmark))}
         for study in studies
         for row in study.rows_under(scope.grader)

@@ -45,6 +45,11 @@ class Trends:
         rows = with_lines(rows.dropna(subset=against), against, self._recipes.by_id(scope))
         return self._on_common_replicates(rows, scope) if against == "step" else rows
 
+    @staticmethod
+    def compared_by(rows: pd.DataFrame) -> str:
+        """The figure that all of these rows have."""
+        return "asp" if rows.empty else main_figure(rows)
+
     def _on_common_replicates(self, rows: pd.DataFrame, scope: Scope) -> pd.DataFrame:
         """A line averages the same replicates at every step. A step that lacks one of them is not joined to it."""
         recipes = {key: each for key, each in self._recipes.by_id(scope).items() if each.replicates != [None]}
@@ -79,14 +84,14 @@ class Trends:
 
     def _trusted(self, scope: Scope, against: str) -> pd.DataFrame:
         rows = self.rows(scope, against)
-        return rows[rows["doubts"].isna()].dropna(subset=compared_by(rows))
+        return rows[rows["doubts"].isna()].dropna(subset=self.compared_by(rows))
 
     def trend(self, scope: Scope, against: str) -> Trend:
         """Several families get a sign test. A single family gets the test of its two ends, if it has items."""
         rows = self._trusted(scope, against)
         if against in LENGTHS:
             return _trend_with_length(rows, against)
-        metric = compared_by(rows)
+        metric = self.compared_by(rows)
         ends = rows.dropna(subset=f"base_{metric}") if against == "base" else _ends_of_lines(rows, against)
         if ends.empty:
             return Trend(0, 0, np.nan, np.nan, metric=metric)
@@ -124,11 +129,6 @@ class Trends:
                 differences = compare(self._queries, end["run_id"], end["base_run_id"], scope)
             return differences[differences["metric"] == metric].iloc[0]
         return None
-
-
-def compared_by(rows: pd.DataFrame) -> str:
-    """The figure that all of these rows of Trends have."""
-    return "asp" if rows.empty else main_figure(rows)
 
 
 def _trend_with_length(rows: pd.DataFrame, length: str) -> Trend:

@@ -171,9 +171,11 @@ def _costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame, chosen: int) -
         return f"Unknown verdicts leave it open whether any change costs {models}."
     costs = "may cost most, given the unknown verdicts" if most.drop(worst).max() > least[worst] else "costs most"
     cost = rate({"pdr": least[worst], "pdr_max": most[worst]}, "pdr", 1)
-    if is_one_model:
-        whose = "this model" if chosen == 1 else own["name"].iloc[0]
-        found = f"{title(worst)} {costs}: {cost} of {whose}'s accuracy."
+    if chosen == 1:
+        found = f"{title(worst)} {costs}: {cost} of this model's accuracy."
+    elif is_one_model:
+        model = f"{own['name'].iloc[0]}, the only one of these {chosen} models that has a PDR for it"
+        found = f"{title(worst)} {costs}: {cost} of the accuracy of {model}."
     elif len(own) < chosen:
         models = f"the {len(own)} of these {chosen} models that have a PDR for it"
         found = f"{title(worst)} {costs}: a median of {cost} of accuracy, among {models}."

@@ -13,7 +13,7 @@ def offer_responses(rows: pd.DataFrame) -> None:
     if not session.is_local():
         return
     here = {(run.record.model, run.record.benchmark) for run in session.board().runs()}
-    commands = []
+    commands: list[str | None] = []
     for study, own in rows.groupby("study"):
         lacking = [row.model for row in own.itertuples() if (row.model, row.benchmark) not in here]
         on_offer = [command for model in lacking if (command := fetch_command(str(study), str(model)))]
