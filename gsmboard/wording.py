@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 Row = dict[str, Any]
 METRICS = ("asp", "pdr", "seed_accuracy", "variant_accuracy")
 CAUSES = ("tokens", "cut_off", "repeat_asp", "original_answer")  # The figures that tell why a score drops.
+LENGTHS = ("tokens", "cut_off")  # These are compared where the files state them. Neither is better when higher.
 CATEGORIES = ("both_correct", "seed_only", "variant_only", "both_wrong")
 OUTCOMES = ("answered", "noticed_but_guessed", "abstained", "no_answer")
 # The ways in which a response is wrong.

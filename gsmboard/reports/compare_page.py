@@ -4,11 +4,10 @@ from contextlib import AbstractContextManager, nullcontext
 
 import pandas as pd
 
-from gsmboard.board.comparison import LENGTHS
 from gsmboard.reports import captions, comparison
 from gsmboard.reports.canvas import Canvas, MarkLead
 from gsmboard.reports.charts import breakdowns, overview
-from gsmboard.wording import title
+from gsmboard.wording import LENGTHS, title
 
 Place = AbstractContextManager[object]
 

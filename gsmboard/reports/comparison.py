@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from gsmboard import wording
-from gsmboard.board.comparison import LENGTHS
 from gsmboard.reports import tables
 from gsmboard.stats.intervals import ALPHA
+from gsmboard.wording import LENGTHS
 
 COMPARISON_COLUMNS = ["first", "second", "delta", "p_value"]
 TOKEN_COLUMNS = ["first_tokens", "second_tokens", "delta_tokens", "p_value"]
