@@ -1,9 +1,8 @@
 """Every model by ASP, with where it breaks."""
 
-from functools import partial
 from typing import Any
 
-from gsmboard.reports import answers, lead_chance, pages, studies
+from gsmboard.reports import pages, studies
 from gsmboard.store.runs import KINDS, PUBLISHED, REGRADED, SELF_REPORTED
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import NothingMore, show
@@ -42,17 +41,22 @@ if as_recipes:
     controls.elsewhere(scope, models)
     raise NothingMore
 
-show.answer(answers.leader(rows, partial(lead_chance.sentence, board, scope)))
+show.answer(pages.headline(board, scope, rows))
+here, links = url.here(), {}
+is_published = rows["source"] == PUBLISHED
+if is_published.any() and not is_published.all():
+    links["Only the runs that were added here"] = here.changed(source=[REGRADED, SELF_REPORTED])
 if newest := studies.newest(board, scope):
     line, benchmark = newest
-    show.links({line: url.here().to("leaderboard", benchmark=benchmark)})
+    links[line] = here.to("leaderboard", benchmark=benchmark)
+example = board.opening.first_shipped() if (models["source"] == PUBLISHED).all() else None
+if example:
+    links["Example runs, with responses to read"] = here.to("leaderboard", benchmark=example.record.benchmark)
+if links:
+    show.links(links)
 if has_recipes:
-    recipes = {"A row for each recipe": url.here().changed(replicates="yes")}
+    recipes = {"A row for each recipe": here.changed(replicates="yes")}
     show.notice("A row is a single run, so its place says nothing of its recipe. Training seeds differ.", recipes)
-shipped = board.opening.first_shipped() if (models["source"] == PUBLISHED).all() else None
-if shipped:
-    theirs = url.here().to("leaderboard", benchmark=shipped.record.benchmark)
-    show.links({"These are published figures. For responses to read, see the example runs": theirs})
 pages.leaderboard(show, scope, rows)
 offer_responses(rows)
 controls.elsewhere(scope, models)

@@ -78,9 +78,7 @@ def leader(rows: pd.DataFrame, whether_chance: Callable[[pd.DataFrame, str], str
     if full.empty:
         return None
     (top,) = tables.records(full.iloc[:1].filter(regex=f"^(name|{metric}(_low|_high|_max)?)$"))
-    does = _DOES[metric].format(rate(top, metric, 1))
-    if bounds := interval(top, metric):
-        does += f" (95% interval {bounds})"
+    does = _does(top, metric)
     if len(full) == 1:
         sentence = f"{top['name']} {does}."
     elif _at_most(full.iloc[1:], metric).max() > top[metric]:
@@ -90,6 +88,20 @@ def leader(rows: pd.DataFrame, whether_chance: Callable[[pd.DataFrame, str], str
         if whether_chance:
             sentence = f"{sentence} {whether_chance(full, metric)}".rstrip()
     return sentence + _when(full["date"])
+
+
+def newest_run(row: Row) -> str:
+    metric = "asp" if row["asp"] is not None else "accuracy"
+    sentence = f"The newest run, {row['name']}, {_does(row, metric)}."
+    if row["block"] == "partial":
+        sentence += " It answered too few questions to be ranked with full runs."
+    return sentence
+
+
+def _does(row: Row, metric: str) -> str:
+    does = _DOES[metric].format(rate(row, metric, 1))
+    bounds = interval(row, metric)
+    return f"{does} (95% interval {bounds})" if bounds else does
 
 
 def _when(dates: pd.Series) -> str:
@@ -238,14 +250,20 @@ def best_prompt(differences: pd.DataFrame) -> str:
     if variants["p_value"].isna().all():
         parts = variants[variants["perturbation"] != "all"]
         wins = (parts["delta"] > 0).groupby(parts["name"]).agg(["sum", "size"]).sort_values("sum", ascending=False)
-        counts = listed([f"{in_a_sentence(str(name))} under {won} of {size}" for name, (won, size) in wins.iterrows()])
-        found = f"On {variants['model'].iloc[0]}, chain of thought is beaten by {counts} perturbations."
-        return f"{found} The paper's figures rest on small subsets, so that may be chance."
+        sentences = [_against_chain_of_thought(str(name), won, size) for name, (won, size) in wins.iterrows()]
+        caveat = f"The paper's figures for {variants['model'].iloc[0]} rest on small subsets, so that may be chance."
+        return " ".join([*sentences, caveat])
     overall = variants[variants["perturbation"] == "all"]
     best = _surely_highest(overall)
     among = f", the best of {len(overall)} other prompts," if len(overall) > 1 else ""
     found = f"{best['name']}{among} is {_gap(*ends(best, 'delta'))} chain of thought on {best['model']}'s variants"
     return f"{found}, {_chance(best['p_value'])}." if assured(best, "delta") else f"{found}."
+
+
+def _against_chain_of_thought(prompt: str, wins: int, perturbations: int) -> str:
+    if not wins:
+        return f"{title(prompt)} never beats chain of thought here."
+    return f"{title(prompt)} beats chain of thought under {wins} of {perturbations} perturbations."
 
 
 def _surely_highest(differences: pd.DataFrame) -> Row:

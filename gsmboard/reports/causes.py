@@ -18,7 +18,7 @@ _WORDS = {
         "a step towards the new answer.",
     ),
     "guess": ("Guesses", "It gives some other answer where a needed fact is missing."),
-    "rest": ("The rest", "Other wrong or missing answers."),
+    "rest": ("Other errors", "Wrong or missing answers that none of the other causes explains."),
 }
 _WITH_A_FILTER = ("cut_off", "original_answer")  # These are also values of the Questions page's `failure`.
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.board import Board
 from gsmboard.board.cache import SharedCache
-from gsmboard.reports import answers, captions, examples, html, html_tables, studies, tables
+from gsmboard.reports import answers, captions, examples, html, html_tables, lead_chance, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
 from gsmboard.reports.charts import breakdowns, colours, overview, spread
@@ -38,6 +38,17 @@ PROMPT_VIEWS = {"accuracy": "Accuracy", "delta": "Difference from chain of thoug
 SCATTER = "Chart seed accuracy against variant accuracy"
 # Most visitors open the same view, and writing its table is most of the server's work for them.
 _LEADERBOARDS: SharedCache[html_tables.Drawn] = SharedCache(16)
+
+
+def headline(board: Board, scope: Scope, rows: pd.DataFrame) -> str | None:
+    """Who leads. Where that is a published row, the user's newest run comes first, since it may stand far below."""
+    leader = answers.leader(rows, partial(lead_chance.sentence, board, scope))
+    own = rows[(rows["source"] != PUBLISHED) & ~rows["example"] & rows["doubts"].isna()].dropna(subset="accuracy")
+    if own.empty or (leader and rows["source"].iloc[0] != PUBLISHED):
+        return leader
+    newest = board.opening.newest_first(own, scope)[0]
+    (row,) = tables.records(own[own["run_id"] == newest])
+    return captions.joined(answers.newest_run(row), leader or "")
 
 
 def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:

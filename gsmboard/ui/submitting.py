@@ -117,7 +117,8 @@ def starters() -> None:
         "`response` in a benchmark's questions."
     )
     service, is_local = session.service(), session.is_local()
-    available = [name for name, info in session.board().benchmarks().items() if info.has_text]
+    with_text = {name: info for name, info in session.board().benchmarks().items() if info.has_text}
+    available = sorted(with_text, key=lambda name: not with_text[name].pairs)  # Only pairs show robustness.
     with controls.bar():
         download = partial(st.download_button, icon=":material/download:", on_click="ignore")
         download("Example file", example_file(), "example.jsonl")

@@ -23,7 +23,7 @@ def test_the_first_screen_is_gsm_plus_and_every_page_opens_without_asking_anothe
     assert not [url for url in visitor.requests if "Plotly" in url or "DataFrame" in url]
     visitor.sees("GPT-4 leads these 26", "on stories-50")
     assert (len(visitor.models()), visitor.models()[0]) == (26, "GPT-4")
-    assert visitor.click("the example runs").models()[0] == "SmolLM2-1.7B-Instruct"
+    assert visitor.click("Example runs").models()[0] == "SmolLM2-1.7B-Instruct"
     visitor.follow("")
     for title, shown in PAGES.items():
         visitor.go(title).sees(*shown)

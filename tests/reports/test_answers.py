@@ -71,7 +71,7 @@ def test_the_papers_prompts_are_counted_and_not_tested():
     rows = Board().prompts.accuracies(Scope()).query("model == 'GPT-4'")
     sentence = answers.best_prompt(Board().prompts.against_cot(rows, Scope()))
     assert re.match(
-        r"On GPT-4, chain of thought is beaten by .* under \d of 8 perturbations. .* may be chance", sentence
+        r"Complexity-based beats chain of thought under 6 of 8 .* never beats .* for GPT-4 .* may be chance", sentence
     )
 
 

@@ -41,6 +41,13 @@ def test_each_page_opens_on_the_users_runs_where_they_can_fill_it(home):
     assert Page("trends").chosen["benchmark"] == ["crates"]
 
 
+def test_the_leaderboard_opens_with_a_run_that_stands_below_the_published_rows(home):
+    add_runs([write_run(home.parent / "mine.jsonl", right=mostly(0.5), own_gold=True)], home=home)
+    page = Page("leaderboard").sees("The newest run, mine (partial), solves both", "GPT-4 leads these 26")
+    page.sees("Only the runs that were added here")
+    Page("leaderboard", source=["regraded", "self-reported"]).sees("The newest run, mine").lacks("GPT-4 leads")
+
+
 def test_a_link_to_an_example_that_is_not_on_the_board_says_how_to_add_it():
     Page("runs", run=examples.listed_in(examples.TO_FETCH)[0].run_id).sees("gsmboard fetch examples")
 

@@ -1,11 +1,10 @@
 """One benchmark's pages. Each choice of their controls is a file."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from itertools import product
 
 from gsmboard import wording
-from gsmboard.reports import answers, lead_chance, pages
+from gsmboard.reports import pages
 from gsmboard.reports.figures import MOST_RUNS
 from gsmboard.reports.site import comparisons
 from gsmboard.reports.site.canvas import FileCanvas
@@ -22,7 +21,7 @@ def of_benchmark(new_page: NewPage, scope: Scope) -> Iterator[FileCanvas]:
     board = show.board
     runs = board.leaderboard.named(scope)
     show.search_box()
-    show.answer(answers.leader(runs, partial(lead_chance.sentence, board, scope)))
+    show.answer(pages.headline(board, scope, runs))
     pages.leaderboard(show, scope, runs)
     if runs["variant_accuracy"].notna().any():
         with show.fold(pages.SCATTER, is_open=False):
