@@ -22,7 +22,7 @@ def test_responses_and_names_show_as_typed(wild, browse):
 CHANGES = [
     ("perturbations", [("click", "Perspective"), ("click", "Accuracy")], "All models: Accuracy"),
     ("pairs", [("choose", "Perturbation", "Digit expansion"), ("click", "Counts")], "counts pairs over all"),
-    ("prompts", [("choose", "Model", "=1+1"), ("click", "Difference from chain")], "both runs answered"),
+    ("prompts", [("choose", "Model", "GPT-4"), ("click", "Difference from chain")], "from small subsets"),
     ("compare", [("choose", "Metric", "PDR"), ("choose", "Perturbation", "Adding")], "under adding operation"),
     ("questions", [("menu", "Filters"), ("choose", "Verdict", "Wrong"), ("type", "Text", "crate 2 ")], "Crate 2 holds"),
     ("questions", [("click", "Suspect items")], "Crate 2 holds"),
@@ -104,7 +104,7 @@ def test_the_main_path_and_back(wild, browse):
     with visitor.redrawing():
         visitor.main.get_by_role("link", name="With its seed and variants").last.click()
     card = visitor.sees("Responses of otter").main.locator(".card").first
-    expect(card).to_contain_text("Adding operation")
+    expect(card).to_contain_text("Reversing operation")
     for in_first_screen in (card.locator(".text mark"), visitor.main.locator(".items [aria-current]")):
         expect(in_first_screen).to_be_in_viewport()
     card.get_by_role("link", name="Copy link").click()

@@ -43,7 +43,7 @@ def site(browser, tmp_path_factory):
     ids = {report.model: report.run_id for report in gsmboard.ingest(files, home=home)}
     out, runner = folder / "www" / "some" / "path", CliRunner(env={"GSMBOARD_HOME": str(home)})
     assert runner.invoke(main, ["site", "--out", str(out)], catch_exceptions=False).exit_code == 0
-    table = json.loads(runner.invoke(main, ["table", "--format", "json"]).stdout)
+    table = json.loads(runner.invoke(main, ["table", "--benchmark", "gsm-plus-any", "--format", "json"]).stdout)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder / "www")) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/some/path"

@@ -18,7 +18,7 @@ def fill(home):
         write_jsonl(folder / "a.jsonl", [rows[0] | {"response": WILD}, *rows[1:]]), model=NAMES[0], home=home
     )
     for number, voter in enumerate(("otter", "heron")):  # It takes three models to leave an item out as suspect.
-        wrong = (Question(2, "seed"), *questions([6 + number, 8 + number], ["adding_operation"]))
+        wrong = (Question(2, "seed"), *questions([6 + number, 8 + number], ["reversing_operation"]))
         worded = (q.row(response=f"As {voter} sees it.\n{q.response(q not in wrong)}") for q in questions(12))
         gsmboard.ingest(write_jsonl(folder / f"{voter}.jsonl", worded), home=home)
     for step, (prompt, share) in enumerate((("cot", 0.9), ("pot", 0.75)), start=1):

@@ -27,7 +27,9 @@ def brittle(question):
     return question.row(not wrong, tokens=30 if question.kind == "seed" else 50)
 
 
-def test_a_report_says_how_robust_a_run_is_and_where_it_breaks(cli, home, tmp_path):
+def test_a_report_says_how_robust_a_run_is_and_where_it_breaks(cli, home, tmp_path, monkeypatch):
+    # The made-up variants fail checks of their golds, which would keep them out of the examples.
+    monkeypatch.setattr("gsmboard.board.benchmark_errors._CHECKS_OF_A_GOLD", set())
     add_benchmark(home, 40)
     add_runs(write_jsonl(tmp_path / "m.jsonl", map(brittle, questions(40))), model="<i>m</i>")
     add_runs(write_run(tmp_path / "perfect.jsonl", 40))
