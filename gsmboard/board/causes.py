@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gsmboard.board.engine import fetch
 from gsmboard.board.queries import Queries
 from gsmboard.scope import Scope
 from gsmboard.scoring.scores import NEARLY_ALL
@@ -102,9 +103,7 @@ class Causes:
 
     def _pairs(self, run_id: str, scope: Scope) -> pd.DataFrame:
         run = self._queries.find(run_id, scope)
-        return self._queries.cached_query(
-            "causes", [run], scope, lambda cursor: cursor.sql(_PAIRS).to_arrow_table().to_pandas()
-        )
+        return self._queries.cached_query("causes", [run], scope, lambda cursor: fetch(cursor, _PAIRS).to_pandas())
 
 
 def _nearly_all_state(stating: pd.Series, unknown: pd.Series) -> bool:

@@ -138,6 +138,12 @@ def give(cursor: Cursor, name: str, rows: pa.Table | list[dict[str, Any]]) -> No
     cursor.execute(f"set variable {name} = 'given_{name}'")
 
 
+def fetch(cursor: Cursor, query: str, *parameters: Any) -> pa.Table:
+    """A query's rows. They go through a table, since DuckDB would bind all views twice for a query that gives rows."""
+    cursor.execute(f"create or replace temp table fetched as {query}", parameters)
+    return cursor.sql("from fetched").to_arrow_table()
+
+
 def set_scope(cursor: Cursor, scope: Scope) -> None:
     for name in ("grader", "decoding", "reward", "critical_thinking"):
         cursor.execute(f"set variable {name} = ?", [getattr(scope, name)])

@@ -11,7 +11,7 @@ import pyarrow as pa
 from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.perturbations import in_order
-from gsmboard.board.engine import Cursor
+from gsmboard.board.engine import Cursor, fetch
 from gsmboard.board.queries import EVERYTHING, Queries
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.scope import Scope
@@ -185,7 +185,7 @@ def of_run(queries: Queries, run: Run, scope: Scope) -> pd.DataFrame:
 
 
 def _items(cursor: Cursor, run: Run, benchmark: Benchmark | None) -> pd.DataFrame:
-    rows = _with_questions(run, benchmark, cursor.sql(_ITEMS).to_arrow_table().to_pandas())
+    rows = _with_questions(run, benchmark, fetch(cursor, _ITEMS).to_pandas())
     if benchmark:
         facts = {facet: [getattr(benchmark.by_id[item], facet) for item in rows["item"]] for facet in FACETS}
         rows = rows.assign(**{facet: values for facet, values in facts.items() if any(values)})

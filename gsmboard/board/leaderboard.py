@@ -1,6 +1,6 @@
 """The table of runs and published rows, from which most other frames start."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gsmboard.board import from_counts, naming, table
-from gsmboard.board.engine import Cursor, give
+from gsmboard.board.engine import Cursor, fetch, give
 from gsmboard.board.queries import Queries
 from gsmboard.board.selection import Selection, published_rows, select
 from gsmboard.board.summaries import BY_SEED, Summaries
@@ -27,8 +27,12 @@ class Leaderboard:
 
     def rows(self, scope: Scope, by: str | None = None) -> pd.DataFrame:
         """The table without the reference row."""
-        rows = self.with_reference(scope, by)
-        return rows[rows["block"] != "reference"].reset_index(drop=True)
+
+        def make() -> pd.DataFrame:
+            rows = self.with_reference(scope, by)
+            return rows[rows["block"] != "reference"].reset_index(drop=True)
+
+        return self._queries.cached(("rows", self._state(scope), by), make)
 
     def rows_of(self, run_ids: Sequence[str], scope: Scope, by: str | None = None) -> pd.DataFrame:
         """The table of these runs alone, whether or not they are on the board."""
@@ -41,15 +45,21 @@ class Leaderboard:
 
     def named(self, scope: Scope, by: str | None = None, search: str = "", **wanted: Sequence[str]) -> pd.DataFrame:
         """The table with a `name` that tells runs apart, and only the `wanted` values of columns."""
-        selection = select(self._catalog, scope)
-        key = ("named", *selection.runs, *self._catalog.studies(), replace(scope, previews=()))
-        rows = self._queries.cached(key, lambda: naming.named(self._table(selection, scope, None, "models")))
+        if search or any(wanted.values()):  # Visitors' filters are too many to keep.
+            return self._named(scope, by, search, wanted)
+        return self._queries.cached(("named", self._state(scope), by), lambda: self._named(scope, by, "", wanted))
+
+    def _named(self, scope: Scope, by: str | None, search: str, wanted: dict[str, Sequence[str]]) -> pd.DataFrame:
+        rows = self._queries.cached(("names", self._state(scope)), lambda: naming.named(self.with_reference(scope)))
         if by is not None:
             rows = self.rows(scope, by).merge(rows[["run_id", "name"]], on="run_id")
         shown = naming.filtered(rows, search, {"block": ("full", "partial"), **wanted})
         if by is None and table.main_figure(shown) != table.main_figure(rows):
             return shown.loc[table.in_board_order(shown).index]
         return shown
+
+    def _state(self, scope: Scope) -> Hashable:
+        return *select(self._catalog, scope).runs, *self._catalog.studies(), replace(scope, previews=())
 
     def human_on_seeds(self, scope: Scope) -> float | None:
         accuracies = self.named(scope, block=["reference"])["seed_accuracy"].dropna()
@@ -85,7 +95,7 @@ class Leaderboard:
         with self._queries.engine.cursor(scope) as cursor:
             self.give_rows(cursor, runs, scope, track)
             give(cursor, "kept_metrics", metrics.drop_columns(BY_SEED))
-            rows = cursor.sql("from leaderboard where level = ?", params=[level]).to_arrow_table()
+            rows = fetch(cursor, "from leaderboard where level = ?", level)
         finished = table.finished(from_counts.with_intervals(rows), by, metrics)
         examples = [run.id for run in selection.runs if run.record.example]
         return finished.assign(example=finished["run_id"].isin(examples))

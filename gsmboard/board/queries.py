@@ -15,7 +15,7 @@ from gsmboard.store.catalog import Catalog
 from gsmboard.store.run import Run
 
 EVERYTHING = Scope()
-_FRAMES_KEPT = 48
+_FRAMES_KEPT = 64
 
 
 class Queries:

@@ -29,42 +29,62 @@ _BATCH = 20  # Runs in one query, which bounds its memory.
 _KEPT_IN_MEMORY = 24
 BY_SEED = ["a_by_seed", "b_by_seed", "a_max_by_seed"]
 _WITH_INTERVALS = (*METRICS, "all_solved", "accuracy", "trace_error", *CAUSES)
+_OF_NEARLY_ALL_OR_NULL = ("tokens", "cut_off", "repeat_asp")  # The view withholds these where too few state them.
 _SUMS = ("seeds", "sum_a", "sum_b", "sum_aa", "sum_ab", "sum_bb", "seed_size")
+_WITH_ASP_BY_SEED = """
+    select
+        * exclude (known, at_best),
+        [seed.a for seed in known] as a_by_seed,
+        [seed.b for seed in known] as b_by_seed,
+        [seed.a for seed in at_best] as a_max_by_seed
+    from (
+        select
+            *,
+            [each.by_seed for each in sums if each.metric = 'asp'][1] as known,
+            [each.by_seed for each in sums if each.metric = 'asp_max'][1] as at_best
+        from summaries
+    )
+"""
 
 
 def with_intervals(cursor: engine.Cursor, *levels: str) -> pa.Table:
     """The `metrics` view at these levels, with a low and a high for each rate, and ASP's terms by seed."""
     engine.set_levels(cursor, *levels)
-    by_seed = """
-        [seed.a for seed in sums.asp.by_seed] as a_by_seed,
-        [seed.b for seed in sums.asp.by_seed] as b_by_seed,
-        [seed.a for seed in sums.asp_max.by_seed] as a_max_by_seed
-    """
-    # The rows go through a table, since DuckDB would bind all the views twice for a query that returns rows.
-    cursor.execute(f"create or replace temp table found as select *, {by_seed} from summaries")
-    rows = cursor.sql("from found").to_arrow_table().combine_chunks()
-    sums = rows["sums"].combine_chunks()
+    rows = engine.fetch(cursor, _WITH_ASP_BY_SEED).combine_chunks()
+    estimates = _Estimates(rows["sums"].combine_chunks())
     columns = dict(zip(rows.column_names, rows.columns, strict=True))
     del columns["sums"]
     for metric in _WITH_INTERVALS:
-        low, high = _interval(metric, sums.field(metric))
+        low, high = estimates.interval(metric, metric)
         # With unknown verdicts, the interval covers both their worst case and their best case.
-        if f"{metric}_min" in columns:
-            low = np.fmin(low, _interval(metric, sums.field(f"{metric}_min"))[0])
-        if f"{metric}_max" in columns:
-            at_best = _interval(metric, sums.field(f"{metric}_max"))[1]
-            high = np.where(np.isnan(low), np.nan, np.fmax(high, at_best))
+        low = np.fmin(low, estimates.interval(metric, f"{metric}_min")[0])
+        high = np.where(np.isnan(low), np.nan, np.fmax(high, estimates.interval(metric, f"{metric}_max")[1]))
+        if metric in _OF_NEARLY_ALL_OR_NULL:
+            is_null = rows[metric].is_null().to_numpy()
+            low[is_null] = high[is_null] = np.nan
         columns[f"{metric}_low"] = pa.array(low, from_pandas=True)
         columns[f"{metric}_high"] = pa.array(high, from_pandas=True)
     return pa.table(columns)
 
 
-def _interval(metric: str, estimates: pa.StructArray) -> tuple[intervals.Floats, intervals.Floats]:
-    """`estimates` holds a row of that view for each run and part, or null."""
-    if estimates.null_count == len(estimates):
-        return np.full(len(estimates), np.nan), np.full(len(estimates), np.nan)
-    sums = (pc.struct_field(estimates, name).to_numpy(zero_copy_only=False).astype(float) for name in _SUMS)
-    return intervals.interval(metric, intervals.Sums(*sums))
+class _Estimates:
+    """The rows of the `estimates` view that each summary holds in its `sums`."""
+
+    def __init__(self, sums: pa.ListArray) -> None:
+        self._summaries = len(sums)
+        self._summary_of = sums.value_parent_indices().to_numpy()
+        rows = sums.flatten()
+        self._metrics = rows.field("metric").cast(pa.string()).to_numpy(zero_copy_only=False)
+        self._sums = np.array([rows.field(name).to_numpy(zero_copy_only=False) for name in _SUMS], float)
+
+    def interval(self, metric: str, terms: str) -> intervals.Floats:
+        """Each summary's lower and upper bound of a metric, from the terms of this name. NaN where it has none."""
+        bounds = np.full((2, self._summaries), np.nan)
+        is_wanted = self._metrics == terms
+        if is_wanted.any():
+            sums = intervals.Sums(*self._sums[:, is_wanted])
+            bounds[:, self._summary_of[is_wanted]] = intervals.interval(metric, sums)
+        return bounds
 
 
 def figures_in(scores: Path) -> dict[str, Any]:

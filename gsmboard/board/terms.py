@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gsmboard.board.engine import Cursor
+from gsmboard.board.engine import Cursor, fetch
 from gsmboard.stats.intervals import Floats
 from gsmboard.stats.paired import Terms
 
@@ -38,7 +38,7 @@ _BY_SEED = """
 
 def by_seed(cursor: Cursor, metrics: Sequence[str]) -> pd.DataFrame:
     """A row for each run, part, metric and seed, with its `size` and the terms in COLUMNS."""
-    return cursor.sql(_BY_SEED, params=[list(metrics)]).to_arrow_table().to_pandas()
+    return fetch(cursor, _BY_SEED, list(metrics)).to_pandas()
 
 
 class OfRuns(NamedTuple):

@@ -5,6 +5,8 @@ them. Every estimate, interval, test and rank reads `seed_terms`. A new rate is 
 name in `_macros.sql` and `summaries.sql`. Give it a `_max` term too, so that unknown verdicts widen it, and put it into
 words with `wording.rate` and `wording.assured`.
 
+Planning the views costs more than running them on a small run, so ask for rows with `engine.fetch`, which plans once.
+
 Each process has its own in-memory DuckDB, since a database file would lock the command line out while a server runs.
 Each query sets its scope as variables on its own cursor, so views need no arguments. Past 1 GB, DuckDB spills to the
 temporary folder.

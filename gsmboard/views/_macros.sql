@@ -13,6 +13,3 @@ create macro term(name, a, b, size := null) as
 
 -- The chance that two of k samples, drawn without replacement, are both among the share that is right.
 create macro right_twice(share, k) as case when k > 1 then share * greatest(share * k - 1, 0) / (k - 1) end;
-
--- A row of `estimates`, or null if its denominator is too small.
-create macro if_enough(figure, enough) as case when figure.sum_b >= enough then figure end;

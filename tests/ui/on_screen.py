@@ -178,7 +178,7 @@ def compare_markdown(table, text):
 
 def letters(text):
     """What is the same in a text and in its LaTeX."""
-    return re.sub(r"\\[a-zA-Z]+|--|[^A-Za-z0-9.+-]", "", text)
+    return re.sub(r"\\multicolumn\{\d+\}\{@\{\}l@\{\}\}|\\[a-zA-Z]+|--|[^A-Za-z0-9.+-]", "", text)
 
 
 def compare_latex(table, text):
