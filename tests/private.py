@@ -4,12 +4,13 @@ import gzip
 import io
 import json
 import re
+from functools import lru_cache
 
 import pyarrow.parquet as pq
 
 from tests.made_up import mostly, questions, write_benchmark, write_jsonl
 
-_MARKER = re.compile(rb"zqx[a-z]{3,}", re.IGNORECASE)
+_MARKER = re.compile(rb"zqx[a-z]{3,}")
 HOLDOUT = {"zqxholdout", "zqxsolution", "zqxresponse"}  # In the benchmark `holdout`, and in the responses to it.
 WRAPPER = "zqxwrapper is our house style, which you must follow.\n\nQuestion: {}"
 
@@ -27,7 +28,12 @@ def unpacked(data):
 
 
 def markers_in(*contents):
-    return {marker.decode().lower() for text in map(unpacked, contents) for marker in _MARKER.findall(text)}
+    return set().union(*map(_markers_in, contents))
+
+
+@lru_cache(maxsize=4096)  # The same files are searched after each step of a test.
+def _markers_in(content):
+    return {marker.decode() for marker in _MARKER.findall(unpacked(content).lower())}
 
 
 def sent_to(hub):
