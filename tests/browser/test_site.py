@@ -102,9 +102,10 @@ def test_sorting_and_search_are_in_the_address_and_load_nothing(page, site):
     for sign in (1, -1):
         header.press("Enter")
         assert models(page) == [*(row["model"] for row in sorted(full, key=lambda row: sign * row["pdr"])), "half"]
+    gsm_plus = gsmboard.Scope(benchmark="gsm-plus-any")
     for text in ("gpt4", "llama 2", "7b meta", "HALF", "nobody"):
         page.get_by_role("searchbox").fill(text)
-        assert set(models(page)) == set(site.board.leaderboard.named(gsmboard.Scope(), search=text)["model"])
+        assert set(models(page)) == set(site.board.leaderboard.named(gsm_plus, search=text)["model"])
     expect(page.get_by_text("No model matches")).to_be_visible()
     page.get_by_role("searchbox").fill("abel")
     assert len(page.requests) == 2  # The page and its script.
