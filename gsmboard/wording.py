@@ -17,6 +17,7 @@ OUTCOMES = ("answered", "noticed_but_guessed", "abstained", "no_answer")
 # The ways in which a response is wrong.
 FAILURES = ("wrong_answer", "guess", "needless_abstention", "missing_answer")
 FACETS = ("answer_type", "skill", "terms", "digits")
+FULL_COVERAGE = 0.995  # A run with less is partial.
 FEWEST_SOLVED_SEEDS = 10  # PDR divides by the solved seeds. With fewer, it is not tested and means little.
 BEYOND_CHANCE = "beyond chance"
 HURTS, HELPS = f"hurts, {BEYOND_CHANCE}", f"helps, {BEYOND_CHANCE}"
@@ -118,6 +119,8 @@ COLUMNS = {
     "f1_sd": Column("SD of F1", "rate"),
     "tokens_sd": Column("SD of tokens", "length"),
     "cut_off_sd": Column("SD of cut off", "rate"),
+    "seed_tokens_sd": Column("SD of tokens on seeds", "length"),
+    "seed_cut_off_sd": Column("SD of cut off on seeds", "rate"),
     "repeat_asp_sd": Column("SD of repeat ASP", "rate"),
     "original_answer_sd": Column("SD of original answer", "rate"),
     "first_tokens": Column("First's tokens", "length"),

@@ -17,7 +17,7 @@ from gsmboard.errors import explaining_lack_of_memory
 from gsmboard.resources import PACKAGE
 from gsmboard.scope import Scope
 from gsmboard.scoring import scores
-from gsmboard.wording import CATEGORIES, FEWEST_SOLVED_SEEDS
+from gsmboard.wording import CATEGORIES, FEWEST_SOLVED_SEEDS, FULL_COVERAGE
 
 Cursor = duckdb.DuckDBPyConnection
 
@@ -94,6 +94,7 @@ class Engine:
         database.execute(SQL["_macros"])
         database.execute(f"create macro nearly_all() as {scores.NEARLY_ALL}")
         database.execute(f"create macro fewest_solved_seeds() as {FEWEST_SOLVED_SEEDS}")
+        database.execute(f"create macro full_coverage() as {FULL_COVERAGE}")
         for name, schema in INPUTS.items():
             database.from_arrow(schema.empty_table()).create(f"no_{name}")
             database.execute(f"create view {name} as from query_table(coalesce(getvariable('{name}'), 'no_{name}'))")

@@ -9,10 +9,10 @@ from gsmboard.stats.replicates import leeway_of_spread, widened
 from gsmboard.wording import CATEGORIES, CAUSES, METRICS, OUTCOMES
 
 _WITH_RANGED_SPREAD = (*METRICS, "accuracy")
-_WITH_SPREAD = (*_WITH_RANGED_SPREAD, "all_solved", "f1", *CAUSES)
+_WITH_SPREAD = (*_WITH_RANGED_SPREAD, "all_solved", "f1", *CAUSES, "seed_tokens", "seed_cut_off")
 _AVERAGED = (
     *(*_WITH_SPREAD, *CATEGORIES, *OUTCOMES, "final_answer_error", "trace_error", "false_abstention", "characters"),
-    *("unknown", "seed_tokens", "seed_cut_off"),
+    "unknown",
 )
 _LEAST = ("coverage", "solved_seeds", "samples", "right_and_labelled", "verified")
 _LINES = ("doubts", "unknown_causes")

@@ -14,10 +14,11 @@ from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries
 from gsmboard.errors import GsmboardError
 from gsmboard.scope import Scope
+from gsmboard.stats.replicates import FEWEST_REPLICATES
 from gsmboard.store import finding
 from gsmboard.store.run import Run
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import composed, counted
+from gsmboard.wording import FULL_COVERAGE, NOT_STATED, composed, counted
 
 _ONE_REPLICATE = "Where there is one replicate, an interval allows for the choice of questions only."
 _OF_A_REPLICATE = ("seed", "revision")  # These settings often follow the training seed, and are no way of asking.
@@ -144,7 +145,7 @@ class Recipes:
         before, after = (self._leaderboard.rows_of(ids, each).set_index("run_id") for each in (scope, shared))
         unit = "pairs" if before["pairs"].any() else "items"
         coverage = (before["coverage"] * after[unit].astype(float).fillna(0) / before[unit].astype(float)).min()
-        return rows.assign(coverage=coverage, block="full" if coverage >= table.FULL_COVERAGE else "partial")
+        return rows.assign(coverage=coverage, block="full" if coverage >= FULL_COVERAGE else "partial")
 
     def find(self, wanted: str, scope: Scope) -> list[Recipe]:
         """The recipes with this id or name, or with a run that has it. A bare name finds every step."""
@@ -173,13 +174,29 @@ class Recipes:
             if len(own_steps) > 1:
                 which = "the last step that both have" if common else "its last step"
                 notes.append(f"{wanted} stands for {at_step[0].name}, {which}.")
-        return chosen[0], chosen[1], notes
+        return *_on_common_replicates(*chosen), notes
 
     def compare(self, first: Recipe, second: Recipe, scope: Scope) -> pd.DataFrame:
         """The first recipe's mean minus the second's, on the items that all of their runs answered."""
         is_one_training = training_of(first.runs[0]) == training_of(second.runs[0])
         same_training = is_one_training and first.replicates == second.replicates
         return comparison.compare_recipes(self._queries, first.runs, second.runs, same_training, scope)
+
+
+def _on_common_replicates(first: Recipe, second: Recipe) -> tuple[Recipe, Recipe]:
+    """Two steps of one training keep the replicates that both have, or a missing seed would pass for a change."""
+    common = [replicate for replicate in first.replicates if replicate in second.replicates]
+    is_enough = len(common) >= min(FEWEST_REPLICATES, len(first.runs), len(second.runs))
+    if training_of(first.runs[0]) != training_of(second.runs[0]) or not is_enough:
+        return first, second
+
+    def narrowed(recipe: Recipe, other: Recipe) -> Recipe:
+        lacking = {
+            run: f"{other.name} lacks that replicate" for run in recipe.runs if run.record.replicate not in common
+        }
+        return recipe.only(common)._replace(left_out=recipe.left_out | lacking)
+
+    return narrowed(first, second), narrowed(second, first)
 
 
 def rival(rows: pd.DataFrame, key: str | None) -> str:
@@ -227,7 +244,7 @@ def _several_recipes_error(wanted: str, recipes: list[Recipe]) -> GsmboardError:
     for recipe in recipes:
         record = recipe.runs[0].record
         size = "no replicate label" if record.replicate is None else counted(len(recipe.runs), "replicate")
-        choices.append(f"{recipe.id} ({size}, prompt {record.prompt}, {record.benchmark})")
+        choices.append(f"{recipe.id} ({size}, prompt {record.prompt or NOT_STATED}, {record.benchmark})")
     return GsmboardError(
         f"{wanted!r} names {len(recipes)} recipes, since its runs differ in more than a replicate label: in their "
         f"prompt, benchmark, settings or other labels. Give one of their ids: {', '.join(choices)}."

@@ -15,7 +15,6 @@ from gsmboard.stats.ranks import rank_ranges
 from gsmboard.wording import CATEGORIES, CAUSES, OUTCOMES
 
 BLOCKS = ("full", "partial", "reference")
-FULL_COVERAGE = 0.995  # A run with less is partial, here and in views/leaderboard.sql.
 _RANKS = ("rank_best", "rank_worst", "rank_group")
 # Where a rate lies, given its unknown verdicts. A rate counts them as not right, so few need a `_min`.
 RANGES = (

@@ -52,8 +52,8 @@ def check(run: str, against: str | None, min_asp: float | None, max_pdr: float |
     """Fail a CI job when a run is not robust enough. The exit status is 0 if it holds, 3 if not, 1 for bad input.
 
     A threshold is held against the figure itself, not its interval. A bare 50 is refused, and so is --max-pdr 1.
-    --max-pdr also fails if no seed is solved. Single perturbations, partial runs, unshared pairs and too few seeds are
-    reported, but do not decide the status.
+    --max-pdr also fails if no seed is solved. Single perturbations, partial runs, unshared pairs and too few
+    questions are reported, but do not decide the status.
 
     It is bad input to give a published run, a run without pairs, two runs that share no pair, or no condition.
     """

@@ -10,6 +10,7 @@ from gsmboard.cli.common import (
     format_option,
     scoring_options,
 )
+from gsmboard.wording import LENGTHS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +39,7 @@ def compare(first: str, second: str, replicates: bool, form: str, **options: Any
     A RUN is an id, a model's name, MODEL@STEP, or MODEL@STEP:REPLICATE. With --replicates it stands for its recipe,
     and a name without a step means the last step that both recipes have.
     """
-    from gsmboard.reports import comparison, layout, tables
+    from gsmboard.reports import comparison, layout, provenance, tables
 
     board, scope = board_and_scope(**options)
     rows, names, summary, sides, run_ids = (_recipes if replicates else _runs)(board, scope, first, second)
@@ -51,6 +52,9 @@ def compare(first: str, second: str, replicates: bool, form: str, **options: Any
         runs = tables.records(board.leaderboard.rows_of(list(dict.fromkeys(run_ids)), scope))
         for note in (*layout.doubt_notes(runs), *layout.unknown_notes(runs)):
             click.echo(f"{note}\n")
+        if rows["metric"].isin(LENGTHS).any():
+            lengths = f"Overall tokens and cut-offs count the seeds too. {provenance.picked_lengths(scope)}"
+            click.echo(f"{lengths.strip()}\n")
     elif replicates or any(side["replicate"] is not None for side in sides):
         click.echo(summary, err=True)  # A table alone says neither which step it is of, nor what it allows for.
     click.echo(comparison.render(rows, form), nl=False)

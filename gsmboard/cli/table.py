@@ -10,6 +10,7 @@ from gsmboard.cli.common import (
     scoring_options,
     terminal_width,
 )
+from gsmboard.wording import LENGTHS
 
 
 @click.command()
@@ -63,7 +64,7 @@ def table(
     LaTeX needs only booktabs, and breaks no word: a long name gets a line of its own. pdfLaTeX sets a letter outside
     Latin-1 as ?, while XeLaTeX and LuaLaTeX keep it.
     """
-    from gsmboard.reports import latex, main_table_layout, overview, recipes, tables
+    from gsmboard.reports import latex, main_table_layout, overview, provenance, recipes, tables
     from gsmboard.reports.choosing import Chosen
     from gsmboard.reports.main_table import main_table
 
@@ -90,6 +91,9 @@ def table(
             text = tables.render_leaderboard(rows, form, by, terminal_width())
         else:
             text = tables.render_columns(rows, form, names, terminal_width())
+            shows_lengths = any(length in tables.field_name(name) for name in names for length in LENGTHS)
+            if shows_lengths and (picked := provenance.picked_lengths(scope)):
+                click.echo(f"Warning: {picked}", err=True)
     click.echo(text, nl=False)
     if form == "latex":
         for warning in latex.warnings_in(text):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from gsmboard.board import Board
 from gsmboard.board.causes import Overthinking, Split
+from gsmboard.reports.provenance import picked_lengths
 from gsmboard.scope import Scope
 from gsmboard.stats.intervals import ALPHA
 from gsmboard.store.runs import PUBLISHED
@@ -47,6 +48,8 @@ def explained(board: Board, row: Row, scope: Scope) -> Explanation | None:
         return Explanation(title, "The causes are unknown: published figures have no responses.")
     split = board.causes.split(row, scope)
     overthinking = _overthinking(board.causes.overthinking(row["run_id"], scope))
+    if row["tokens"] is not None or row["cut_off"] is not None:
+        overthinking = f"{overthinking} {picked_lengths(scope)}".strip()
     if not split.seed_only["share_max"]:
         return Explanation(title, "In no pair does it solve the seed and fail the variant.", overthinking=overthinking)
     return Explanation(title, _sentence(split), list(map(_in_words, split.parts)), _note(split, row), overthinking)

@@ -13,7 +13,7 @@ from gsmboard.errors import GsmboardError
 from gsmboard.formats.grouping import grouped
 from gsmboard.reports import tables
 from gsmboard.reports.choosing import Chosen
-from gsmboard.scope import NO_BENCHMARK
+from gsmboard.scope import NO_BENCHMARK, Scope
 from gsmboard.store.runs import PUBLISHED
 from gsmboard.wording import Row
 
@@ -73,6 +73,7 @@ class MainTable:
     replicates: bool
     columns: list[Column]
     lines: list[Line]
+    scope: Scope
 
     def only(self, names: Sequence[str]) -> "MainTable":
         """The table with these columns, in this order."""
@@ -90,7 +91,7 @@ class MainTable:
         has_unknown = any(row["unknown"] for line in self.lines for row in line.runs)
         endings = ["", "_sd"] if self.replicates else [""]
         if has_unknown:
-            endings += ["_min", "_max"]
+            endings += [f"{ending}_{end}" for ending in endings for end in ("min", "max")]
         rows = []
         for line in self.lines:
             row = {name: line.runs[0][name] for name in _SUBJECT} | {"metric": self.metric}
@@ -115,7 +116,8 @@ class MainTable:
             }
         for name in ("doubts", "flaws"):
             found[name] = "\n".join(dict.fromkeys(row[name] for row in line.runs if row[name])) or None
-        return found | {"reason": " ".join(line.reasons) or None, "run_ids": line.run_ids}
+        reasons = dict.fromkeys(filter(None, [*line.reasons, *(row.get("replicates_reason") for row in line.runs)]))
+        return found | {"reason": " ".join(reasons) or None, "run_ids": line.run_ids}
 
 
 def main_table(chosen: Chosen, across: str, metric: str | None = None) -> MainTable:
@@ -137,7 +139,7 @@ def main_table(chosen: Chosen, across: str, metric: str | None = None) -> MainTa
         reasons = dict.fromkeys(reason for line in lines for reason in line.reasons)
         cause = f"No row has a figure for {metric} by {across}."
         raise GsmboardError(" ".join([cause, *reasons, "Choose another metric, other runs or another benchmark."]))
-    return MainTable(across, metric, chosen.replicates, columns, lines)
+    return MainTable(across, metric, chosen.replicates, columns, lines, chosen.scope)
 
 
 def columns_of(lines: list[Line]) -> list[Column]:

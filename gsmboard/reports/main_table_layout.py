@@ -10,6 +10,7 @@ from gsmboard.reports import layout, tables, typesetting
 from gsmboard.reports.across import NEVER_AVERAGED
 from gsmboard.reports.layout import Best, Layout
 from gsmboard.reports.main_table import Cell, Column, Line, MainTable, columns_of
+from gsmboard.reports.provenance import changed_scoring, picked_lengths
 from gsmboard.store.runs import PUBLISHED, SELF_REPORTED
 from gsmboard.wording import MARKS
 
@@ -209,6 +210,12 @@ def _caption(table: MainTable, counts: set[str]) -> str:
     if table.metric == "accuracy":
         caption += _ACCURACY_IS_ON[table.across]
     caption += "."
+    if table.metric in wording.LENGTHS and table.across == "perturbation":
+        caption += " “All” counts the seeds too."
+    if changes := changed_scoring(table.scope):
+        caption += f" Scoring: {'; '.join(changes)}."
+    if table.metric in wording.LENGTHS and (picked := picked_lengths(table.scope)):
+        caption += f" {picked}"
     if counts - {"–", "1"}:
         count = "n" if len(counts) > 1 else min(counts)
         caption += f" A cell is the mean ± the standard deviation over a recipe's {count} replicates."

@@ -59,6 +59,13 @@ def changed_scoring(scope: Scope) -> list[str]:
     return [change for change, made in changes.items() if made]
 
 
+def picked_lengths(scope: Scope) -> str:
+    """The warning that goes with tokens and cut-offs where a rule picks among samples, and otherwise nothing."""
+    if scope.decoding in ("mean", "first"):
+        return ""
+    return "Tokens and cut-offs are those of the one sample picked for each question, and not all that was spent."
+
+
 def facts(run: Run, board: Board) -> list[tuple[str, str]]:
     record = run.record
     benchmark = board.benchmarks().get(record.benchmark or "")

@@ -6,7 +6,7 @@ from gsmboard.errors import GsmboardError, Message, Remedy
 from gsmboard.store import examples
 from gsmboard.store.published import Study
 from gsmboard.store.run import Run
-from gsmboard.wording import composed
+from gsmboard.wording import NOT_STATED, composed
 
 _SHORTEST_ID_PREFIX = 6
 _MOST_CHOICES = 10
@@ -64,7 +64,9 @@ def _several_runs_error(wanted: str, runs: list[Run]) -> GsmboardError:
         labels = {"step": run.record.step, "replicate": run.record.replicate}
         training = "".join(f"{label} {value}, " for label, value in labels.items() if value is not None)
         or_name = f" or {name}" if training and all_named(name, runs) == [run] else ""
-        choices.append(f"{run.id}{or_name} ({training}prompt {run.record.prompt}, {run.record.benchmark})")
+        choices.append(
+            f"{run.id}{or_name} ({training}prompt {run.record.prompt or NOT_STATED}, {run.record.benchmark})"
+        )
     if len(runs) > _MOST_CHOICES:
         choices.append(f"and {len(runs) - _MOST_CHOICES} more")
     return GsmboardError(f"{wanted!r} names {len(runs)} runs. Give one of their ids: {', '.join(choices)}.")

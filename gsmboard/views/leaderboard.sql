@@ -3,7 +3,7 @@ with graded as (
     select
         runs.*,
         metrics.* exclude (run_id) replace (coalesce(level, 'overall') as level, coalesce(part, 'all') as part),
-        case when coverage >= 0.995 then 'full' else 'partial' end as block,
+        case when coverage >= full_coverage() then 'full' else 'partial' end as block,
         case
             when items is null and getvariable('decoding') = 'best-of-n'
                 then 'Best-of-n needs the chosen kind of reward for every sample. Among several reward models, choose one.'
@@ -47,7 +47,7 @@ quoted as (
         tokens_reason as cut_off_reason,
         tokens_reason as repeat_asp_reason,
         tokens_reason as original_answer_reason,
-        case when reference then 'reference' when coverage < 0.995 or covers_other_sets then 'partial' else 'full' end as block
+        case when reference then 'reference' when coverage < full_coverage() or covers_other_sets then 'partial' else 'full' end as block
     from published
     join published_metrics using (run_id)
 )

@@ -97,6 +97,22 @@ def test_one_replicate_gives_no_p(board, cli):
     assert "not tested" in cli("compare", "plain@1500", "augmented", "--replicates").stdout
 
 
+def test_two_steps_are_compared_on_the_replicates_that_both_have(board, cli):
+    found = json.loads(cli("compare", "plain@1500", "plain@1000", "--replicates", "--format", "json").stdout)
+    assert found["asp"]["delta"] == approx((20 - 18) / SEEDS)
+    assert found["summary"].count("plain@1500 lacks that replicate") == 2
+
+
+def test_lengths_say_what_they_count(board, cli):
+    main = ["table", "--run", "plain@500", "--across", "perturbation", "--metric", "tokens"]
+    assert json.loads(cli(*main, "--replicates", "--format", "json").stdout)[0]["seed_sd"] == 0
+    assert "Scoring" not in (text := flat(cli(*main).stdout)) and "picked" not in text
+    text = flat(cli(*main, "--decoding", "majority").stdout)
+    assert "Scoring: decoding: majority. Tokens and cut-offs are those of the one sample picked" in text
+    for command in (["report", "plain@1500"], ["compare", "plain@1500", "plain@500:0"]):
+        assert "not all that was spent" in flat(cli(*command, "--decoding", "majority").stdout)
+
+
 def test_tokens_are_compared_as_counts_where_both_runs_state_them(board, cli):
     assert "All perturbations 900 300 600 [" in flat(cli("compare", "plain@1500", "augmented@500:0").stdout)
     found = json.loads(cli("compare", "plain@1500", "odd@7", "--format", "json").stdout)
@@ -105,7 +121,9 @@ def test_tokens_are_compared_as_counts_where_both_runs_state_them(board, cli):
 
 def test_a_step_and_a_replicate_name_a_run(board):
     assert (board.find("odd@7").name, board.find("PLAIN@1500").record.step) == ("odd@7", 1500)
-    with pytest.raises(GsmboardError, match=r"names 3 runs.* or plain@500:1 \(step 500, replicate 1,"):
+    with pytest.raises(
+        GsmboardError, match=r"names 3 runs.* or plain@500:1 \(step 500, replicate 1, prompt not stated"
+    ):
         board.find("plain@500")
 
 
