@@ -10,6 +10,7 @@ from gsmboard.cli.common import (
     format_option,
     scoring_options,
 )
+from gsmboard.errors import GsmboardError, Message, Remedy
 from gsmboard.wording import LENGTHS
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
     from gsmboard.board import Board
     from gsmboard.scope import Scope
+    from gsmboard.store.run import Run
 
 
 class _Compared(NamedTuple):
@@ -64,7 +66,7 @@ def _runs(board: "Board", scope: "Scope", first: str, second: str) -> _Compared:
     from gsmboard.reports import comparison, recipes
     from gsmboard.store.finding import short_name
 
-    runs = [board.find(run, scope) for run in (first, second)]
+    runs = [_one_run(board, scope, name) for name in (first, second)]
     rows = board.compare(runs[0].id, runs[1].id, scope)
     note = recipes.single_runs_note(*runs)
     names = [run.name for run in runs]
@@ -78,6 +80,18 @@ def _runs(board: "Board", scope: "Scope", first: str, second: str) -> _Compared:
         for run in runs
     ]
     return _Compared(rows, names, summary, sides, [run.id for run in runs])
+
+
+def _one_run(board: "Board", scope: "Scope", name: str) -> "Run":
+    """Whoever names several replicates at once may mean their recipe."""
+    from gsmboard.store.finding import all_named
+
+    try:
+        return board.find(name, scope)
+    except GsmboardError as error:
+        if len({run.record.replicate for run in all_named(name, board.runs(scope))}) > 1:
+            raise GsmboardError(Message(str(error), Remedy.COMPARE_THE_RECIPES.given())) from None
+        raise
 
 
 def _recipes(board: "Board", scope: "Scope", first: str, second: str) -> _Compared:

@@ -54,7 +54,10 @@ def report(run: str, out: Path | None, no_responses: bool, **options: Any) -> No
 @click.argument("kind", type=click.Choice([*_OF_SEVERAL_RUNS, *_OF_NAMED_RUNS]))
 @click.option("--out", "-o", required=True, type=FILE, help="A .svg, .pdf, .png or .html file.")
 @click.option(
-    "--run", "runs", multiple=True, help="Show this published model, or the runs of this name. May be repeated."
+    "--run",
+    "runs",
+    multiple=True,
+    help="Show this published model, or the runs of this name or MODEL@STEP. May be repeated.",
 )
 @click.option(
     "--metric",

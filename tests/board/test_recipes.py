@@ -92,6 +92,11 @@ def test_single_runs_disagree_and_their_recipes_are_not_told_apart(board, cli):
     assert found["tokens"]["delta"] == approx(600) and found["tokens"]["low"] > 500
 
 
+def test_naming_a_recipe_as_one_run_points_to_the_recipes_test(board, cli):
+    refused = cli("compare", "plain@500", "augmented@500", status=1)
+    assert "`gsmboard compare --replicates` tests the recipes" in flat(refused.output)
+
+
 def test_one_replicate_gives_no_p(board, cli):
     assert board.compare("plain@1500", "augmented", replicates=True)[["p_value", "low"]].isna().all(axis=None)
     assert "not tested" in cli("compare", "plain@1500", "augmented", "--replicates").stdout
