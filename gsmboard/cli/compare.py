@@ -10,12 +10,15 @@ from gsmboard.cli.common import (
     format_option,
     scoring_options,
 )
+from gsmboard.errors import GsmboardError, Message, Remedy
+from gsmboard.wording import LENGTHS
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from gsmboard.board import Board
     from gsmboard.scope import Scope
+    from gsmboard.store.run import Run
 
 
 class _Compared(NamedTuple):
@@ -38,7 +41,7 @@ def compare(first: str, second: str, replicates: bool, form: str, **options: Any
     A RUN is an id, a model's name, MODEL@STEP, or MODEL@STEP:REPLICATE. With --replicates it stands for its recipe,
     and a name without a step means the last step that both recipes have.
     """
-    from gsmboard.reports import comparison, layout, tables
+    from gsmboard.reports import comparison, layout, provenance, tables
 
     board, scope = board_and_scope(**options)
     rows, names, summary, sides, run_ids = (_recipes if replicates else _runs)(board, scope, first, second)
@@ -51,6 +54,9 @@ def compare(first: str, second: str, replicates: bool, form: str, **options: Any
         runs = tables.records(board.leaderboard.rows_of(list(dict.fromkeys(run_ids)), scope))
         for note in (*layout.doubt_notes(runs), *layout.unknown_notes(runs)):
             click.echo(f"{note}\n")
+        if rows["metric"].isin(LENGTHS).any():
+            lengths = f"Overall tokens and cut-offs count the seeds too. {provenance.picked_lengths(scope)}"
+            click.echo(f"{lengths.strip()}\n")
     elif replicates or any(side["replicate"] is not None for side in sides):
         click.echo(summary, err=True)  # A table alone says neither which step it is of, nor what it allows for.
     click.echo(comparison.render(rows, form), nl=False)
@@ -60,7 +66,7 @@ def _runs(board: "Board", scope: "Scope", first: str, second: str) -> _Compared:
     from gsmboard.reports import comparison, recipes
     from gsmboard.store.finding import short_name
 
-    runs = [board.find(run, scope) for run in (first, second)]
+    runs = [_one_run(board, scope, name) for name in (first, second)]
     rows = board.compare(runs[0].id, runs[1].id, scope)
     note = recipes.single_runs_note(*runs)
     names = [run.name for run in runs]
@@ -74,6 +80,18 @@ def _runs(board: "Board", scope: "Scope", first: str, second: str) -> _Compared:
         for run in runs
     ]
     return _Compared(rows, names, summary, sides, [run.id for run in runs])
+
+
+def _one_run(board: "Board", scope: "Scope", name: str) -> "Run":
+    """Whoever names several replicates at once may mean their recipe."""
+    from gsmboard.store.finding import all_named
+
+    try:
+        return board.find(name, scope)
+    except GsmboardError as error:
+        if len({run.record.replicate for run in all_named(name, board.runs(scope))}) > 1:
+            raise GsmboardError(Message(str(error), Remedy.COMPARE_THE_RECIPES.given())) from None
+        raise
 
 
 def _recipes(board: "Board", scope: "Scope", first: str, second: str) -> _Compared:
