@@ -12,7 +12,7 @@ with controls.bar():
     everything = board.prompts.accuracies(scope)
     subjects = list(dict.fromkeys(everything["subject"]))
     if not subjects:
-        show.end("No run here has perturbed questions. Add one model's runs under two prompts on the Submit page.")
+        show.end(f"{pages.NO_PROMPTS} Add one model's runs under two prompts on the Submit page.")
     subject = url.here().get("model") or board.opening.first_subject(everything)
     url.pin("model", subject)
     url.choice("Model", "model", subjects, value=subject)

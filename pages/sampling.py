@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from gsmboard.reports import answers, captions
+from gsmboard.reports import answers, captions, empty_views
 from gsmboard.reports.charts import sampling as charts
 from gsmboard.scope import DECODINGS
 from gsmboard.ui import controls, session, url
@@ -75,7 +75,10 @@ labelled = controls.graded_runs(scope).dropna(subset="trace_error")
 reference = board.rewards.trace_error_reference()
 groups = charts.error_groups(labelled, reference)
 show.chart(charts.errors(groups), "errors", "Final-answer error against trace error")
-if labelled.empty:
+if labelled.empty and runs["trace_error"].notna().any():
+    lack = "The runs with step labels have no trace error under this scoring."
+    show.notice(" ".join([lack, *empty_views.why_runs_lack_figures(board, scope)]))
+elif labelled.empty:
     show.notice("No run here has step labels. Without them, the Questions page still marks arithmetic slips.")
 else:
     shown = ["name", "final_answer_error", "trace_error", "right_and_labelled", "label_kind", "benchmark"]

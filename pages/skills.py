@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from gsmboard.reports import answers
+from gsmboard.reports import answers, empty_views
 from gsmboard.reports.charts import breakdowns
 from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
@@ -97,6 +97,8 @@ with controls.bar():
         family = None
     chosen = controls.chosen_runs(with_skills, skills.first_choice(with_skills, family))
 
+if unscored := empty_views.why_runs_lack_figures(board, scope):
+    show.notice(" ".join(unscored))
 leads = show.leads(scope)
 of_chosen = skills.only(chosen)
 variants = of_chosen.of_family(family)
@@ -111,4 +113,5 @@ for facet in HEADINGS:
 for facet, heading in HEADINGS.items():
     if facet not in by_facet:
         st.header(heading)
-        st.caption(f"No chosen run has this. It comes with a run on {FILLERS[facet]}.")
+        where = " under this scoring" if unscored else ""
+        st.caption(f"No chosen run has this{where}. It comes with a run on {FILLERS[facet]}.")

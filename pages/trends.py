@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from gsmboard.reports import answers, recipes, tables
+from gsmboard.board.lines import LINE
+from gsmboard.reports import answers, captions, recipes, tables
 from gsmboard.reports.charts import trends
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import show
@@ -20,11 +21,11 @@ AGAINST = {
 }
 MEASURES = {"asp": "ASP and PDR", "tokens": "Tokens and cut-offs"}
 NEEDS = {
-    "parameters": "a size and a family, which its submitter can set on the Runs page",
-    "step": "a training step, which its submitter can set on the Runs page",
+    "parameters": "a size, which a run's submitter can set on the Runs page",
+    "step": "a training step, which a run's submitter can set on the Runs page",
     "characters": "responses, which published rows do not have",
     "tokens": "a file that counts the tokens of its responses",
-    "base": "its base model beside it, which its submitter can name on the Runs page",
+    "base": "a base model on the board, which a run's submitter can name on the Runs page",
 }
 
 with controls.bar():
@@ -55,10 +56,10 @@ if measure == "asp":
     sentences.append(f"Higher {in_a_sentence(main)}{lower} better.")
 if against == "base":
     sentences.append("Each line runs from a base model to a model tuned from it.")
-elif has_replicates:
-    sentences.append("A line is one family or recipe.")
-else:
-    sentences.append("A line is one family.")
+elif rows[rows["is_joined"]].dropna(subset="line").duplicated(LINE).any():
+    sentences.append("A line is one family or recipe." if has_replicates else "A line is one family.")
+if not has_replicates:
+    sentences.append(captions.intervals(rows, *metrics, drawn_as="Whiskers"))
 if has_replicates and against == "step":
     sentences.append("It averages the same replicates at every step, and its band is their standard deviation.")
 if has_replicates:
@@ -67,7 +68,7 @@ if against == "step" and not rows["is_joined"].all():
     sentences.append("A step that lacks one of its line's replicates stands apart.")
 if len(rows) < len(everyone):
     sentences.append(f"{len(rows)} of {len(everyone)} models are shown; the others lack {NEEDS[against]}.")
-st.caption(" ".join(sentences))
+st.caption(captions.joined(*sentences))
 
 leads = {row["run_id"]: recipe_board.lead(row) for row in tables.records(rows[["run_id", "run_ids", "model"]])}
 for cell, metric in zip(st.columns(2, gap="medium"), metrics, strict=False):

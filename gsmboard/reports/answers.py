@@ -68,8 +68,13 @@ def _at_most(rows: pd.DataFrame, metric: str) -> pd.Series:
     return rows[f"{metric}_max"].fillna(rows[metric])
 
 
-def leader(rows: pd.DataFrame, whether_chance: Callable[[pd.DataFrame, str], str] | None = None) -> str | None:
-    """`rows` are in the board's order. `whether_chance` takes the contenders and their figure, if there are several."""
+def leader(
+    rows: pd.DataFrame, whether_chance: Callable[[pd.DataFrame, str], str] | None = None, whose: str = "The"
+) -> str | None:
+    """`rows` are in the board's order. `whether_chance` takes the contenders and their figure, if there are several.
+
+    `whose` opens the sentence on the contenders' dates.
+    """
     metric = main_figure(rows)
     full = rows[(rows["block"] == "full") & rows["doubts"].isna()]
     if full[metric].isna().all():
@@ -87,11 +92,12 @@ def leader(rows: pd.DataFrame, whether_chance: Callable[[pd.DataFrame, str], str
         sentence = f"{top['name']} leads these {len(full)}: it {does}."
         if whether_chance:
             sentence = f"{sentence} {whether_chance(full, metric)}".rstrip()
-    return sentence + _when(full["date"])
+    return sentence + _when(full["date"], whose)
 
 
-def newest_run(row: Row) -> str:
-    metric = "asp" if row["asp"] is not None else "accuracy"
+def newest_run(row: Row, main: str) -> str:
+    """`main` is the table's figure, by which the leader is named too."""
+    metric = main if row[main] is not None else "accuracy"
     sentence = f"The newest run, {row['name']}, {_does(row, metric)}."
     if row["block"] == "partial":
         sentence += " It answered too few questions to be ranked with full runs."
@@ -104,13 +110,13 @@ def _does(row: Row, metric: str) -> str:
     return f"{does} (95% interval {bounds})" if bounds else does
 
 
-def _when(dates: pd.Series) -> str:
+def _when(dates: pd.Series, whose: str) -> str:
     """A sentence on the months that the figures are from, with the space that goes before it."""
     months = sorted({date[:7] for date in dates.dropna()})
     if not months:
         return ""
     span = date_text(months[0]) if len(months) == 1 else f"{date_text(months[0])} to {date_text(months[-1])}"
-    return f" The {'figures' if dates.notna().all() else 'dated figures'} are from {span}."
+    return f" {whose} {'figures' if dates.notna().all() else 'dated figures'} are from {span}."
 
 
 def family_leaders(variants: pd.DataFrame) -> str | None:

@@ -219,7 +219,17 @@ def fitted(rows: list[Row], shown: list[str], room: int | None) -> Layout:
             break
         shown.remove(spare)
         found = of(named, shown)
-    return found._replace(sections=[(title, cells) for title, (_, cells) in zip(titles, found.sections, strict=True)])
+    sections = [(title, cells) for title, (_, cells) in zip(titles, found.sections, strict=True)]
+    notes = found.notes if "date" in shown else [*_when_published(rows), *found.notes]
+    return found._replace(sections=sections, notes=notes)
+
+
+def _when_published(rows: list[Row]) -> list[str]:
+    dates = {row.get("date") for row in rows if row["source"] == "published"}
+    if not dates or None in dates:
+        return []
+    months = [wording.date_text(date) for date in sorted(map(str, dates))]
+    return [f"The published figures are from {wording.listed(months)}."]
 
 
 def _with_labels_in_names(rows: list[Row], labels: list[str]) -> tuple[list[str], list[Row]]:

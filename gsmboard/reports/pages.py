@@ -8,6 +8,7 @@ from markupsafe import Markup
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.board import Board
 from gsmboard.board.cache import SharedCache
+from gsmboard.board.table import main_figure
 from gsmboard.reports import answers, captions, examples, html, html_tables, lead_chance, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
@@ -35,6 +36,7 @@ _MEANINGS = {
 }
 _A_PAIR = "A pair is a variant with its seed. “Both correct” is ASP; “seed only” is where the change broke the model."
 PROMPT_VIEWS = {"accuracy": "Accuracy", "delta": "Difference from chain of thought"}
+NO_PROMPTS = "This page needs a run with responses to perturbed questions, and this view has none."
 SCATTER = "Chart seed accuracy against variant accuracy"
 # Most visitors open the same view, and writing its table is most of the server's work for them.
 _LEADERBOARDS: SharedCache[html_tables.Drawn] = SharedCache(16)
@@ -42,13 +44,14 @@ _LEADERBOARDS: SharedCache[html_tables.Drawn] = SharedCache(16)
 
 def headline(board: Board, scope: Scope, rows: pd.DataFrame) -> str | None:
     """Who leads. Where that is a published row, the user's newest run comes first, since it may stand far below."""
-    leader = answers.leader(rows, partial(lead_chance.sentence, board, scope))
+    leader = partial(answers.leader, rows, partial(lead_chance.sentence, board, scope))
     own = rows[(rows["source"] != PUBLISHED) & ~rows["example"] & rows["doubts"].isna()].dropna(subset="accuracy")
-    if own.empty or (leader and rows["source"].iloc[0] != PUBLISHED):
-        return leader
+    if own.empty or (rows["source"].iloc[0] != PUBLISHED and answers.leader(rows)):
+        return leader()
     newest = board.opening.newest_first(own, scope)[0]
     (row,) = tables.records(own[own["run_id"] == newest])
-    return captions.joined(answers.newest_run(row), leader or "")
+    # The dates are those of the full rows, and the newest run may not be one of them.
+    return captions.joined(answers.newest_run(row, main_figure(rows)), leader(whose="The full rows'") or "")
 
 
 def leaderboard(show: Canvas, scope: Scope, rows: pd.DataFrame) -> None:
@@ -108,7 +111,11 @@ def perturbations(show: Canvas, scope: Scope, chosen: pd.DataFrame, metric: str,
     if is_about_length:
         show.reasons(rows.assign(reason=rows[f"{metric}_reason"]))
     else:
-        show.reasons(rows[rows[metric].isna() | ((metric == "pdr") & (rows["solved_seeds"] < FEWEST_SOLVED_SEEDS))])
+        lacking = rows[rows[metric].isna() | ((metric == "pdr") & (rows["solved_seeds"] < FEWEST_SOLVED_SEEDS))]
+        # A published row has a PDR under its other parts, so its reason must say which part it is about.
+        of_part = [f"{title(part)}. {reason}" for part, reason in zip(lacking[by], lacking["reason"], strict=True)]
+        is_general = (lacking["source"] != PUBLISHED) | lacking["seed_accuracy"].notna() | lacking["reason"].isna()
+        show.reasons(lacking.assign(reason=lacking["reason"].where(is_general, of_part)))
 
     _spread(show, scope, chosen)
     _worst(show, scope, chosen, by)

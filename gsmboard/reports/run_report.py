@@ -27,7 +27,7 @@ from gsmboard.wording import Row, counted, one_line, percent
 _EXAMPLES = 3
 _LENGTHS = ["tokens", "cut_off"]
 _LONGEST_QUOTE = 400
-_NO_ITEMS = "The paper gives figures and no responses, so that is unknown."
+_NO_ITEMS = "Published figures have no responses, so that is unknown."
 
 QuotedFailure = list[tuple[Row, list[Row]]]  # A solved seed and its broken variant, or one wrong item, with samples.
 

@@ -84,6 +84,8 @@ def scope(everywhere: bool = False, needs: Sequence[str] = ()) -> Scope:
         st.html(f'<div class="gsm"><span class="mark doubt">{change}</span></div>', width="content")
     if not suspects and not chosen.excluded_items:
         show.caption(empty_views.why_no_suspect_is_left_out(board, chosen))
+    for sentence in empty_views.idle_choices(board, chosen):
+        show.caption(sentence)
     if (chosen.reward != "auto" or chosen.reward_model) and decoding not in ("best-of-n", "weighted"):
         show.caption("A reward changes a score only under best-of-n or weighted voting.")
     return chosen

@@ -59,3 +59,28 @@ def test_a_site_of_the_users_runs_has_only_their_benchmark(home, cli, tmp_path):
     pages = {path.name: path.read_text() for path in (tmp_path / "www").glob("*.html")}
     assert [run_id in name for name in pages if name.startswith("report")] == [True]
     assert "mine" in pages["index.html"] and "GPT-4" not in pages["index.html"]
+
+
+def test_the_newest_run_is_given_by_the_leaders_figure_and_not_under_its_date(home):
+    add_runs([write_run(home.parent / "mine.jsonl", right=mostly(0.5), own_gold=True)], home=home)
+    page = Page("leaderboard", critical_thinking="no").lacks("Nothing is left out")
+    page.sees("The newest run, mine (partial), is right on", "The full rows' figures are from February 2024.")
+
+
+def test_a_scoring_that_changes_nothing_or_leaves_no_figures_says_so():
+    page = Page("skills", benchmark="passages-120", decoding="best-of-n", critical_thinking="no")
+    page.sees("This scoring leaves 3 runs without figures. Best-of-n needs", "No chosen run has this under this")
+    page.sees("this view has no unanswerable variants", "No run here has several samples")
+
+
+def test_pages_do_not_deny_what_a_study_of_accuracies_has():
+    Page("prompts", benchmark="gsm-symbolic").sees("needs a run with responses to perturbed questions")
+    Page("perturbations", benchmark="gsm-symbolic").sees("25 models: Two more clauses. Some variants come from")
+
+
+def test_trends_speak_of_lines_only_where_they_draw_one():
+    Page("trends", benchmark="stories-200", against="characters").sees("Whiskers are 95%").lacks("A line is")
+
+
+def test_a_bare_table_says_when_its_published_figures_are_from(cli):
+    assert "The published figures are from February 2024." in cli("table").stdout

@@ -46,7 +46,7 @@ def of_benchmark(new_page: NewPage, scope: Scope) -> Iterator[FileCanvas]:
     everything = board.prompts.accuracies(scope)
     if everything.empty:
         show = new_page("prompts")
-        show.notice("No run on this benchmark has perturbed questions.")
+        show.notice(pages.NO_PROMPTS)
         yield show
         return
     # A model with one prompt has nothing to compare, and is in the table of all.
