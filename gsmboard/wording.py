@@ -399,4 +399,5 @@ def cut_off_part(row: Row) -> str | None:
     if share is None or not share > 0:
         return None
     amount = "all" if share > 0.9995 else percent(share, 1)
-    return f"{amount} of that drop is responses cut off at the token limit"
+    drop = "the drop among known verdicts" if row.get("unknown") else "that drop"
+    return f"{amount} of {drop} is responses cut off at the token limit"

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from gsmboard.errors import GsmboardError, on_page
-from gsmboard.reports import cards, compare_page, comparison, recipes
+from gsmboard.reports import cards, compare_page, comparison, provenance, recipes
 from gsmboard.reports.leads import with_its_family
 from gsmboard.ui import controls, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
-from gsmboard.wording import column, counted, title
+from gsmboard.wording import LENGTHS, column, counted, title
 
 show.title(f"Is the gap between two {'recipes' if url.here().get('replicates') == 'yes' else 'runs'} real?")
 board = session.board()
@@ -21,6 +21,7 @@ with bar:
     as_recipes = is_offered and url.switch("Compare recipes", "replicates", default=False, help=about)
     if as_recipes:
         ours, theirs, names = controls.recipe_pair(scope)
+        ours, theirs, _ = board.recipes.find_two(ours.id, theirs.id, scope)  # Two steps keep their common replicates.
     elif len(runs) > 1:
         default = controls.sensible_pair(runs, scope, url.here().get("first"), url.here().get("second"))
         first_choice = controls.RunChoice(runs, default[0], "First run", "first")
@@ -54,6 +55,8 @@ else:
     show.answer(comparison.sentence(differences, names[first], names[second], part, metric))
     if warning := recipes.single_runs_note(board.find(first, scope), board.find(second, scope)):
         show.notice(on_page(warning) if is_offered else str(warning.parts[0]))
+if metric in LENGTHS and (picked := provenance.picked_lengths(scope)):
+    show.caption(picked)
 show.flaws(runs[runs["run_id"].isin(run_ids)])
 here = url.here()
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gsmboard.board.lines import LINE
-from gsmboard.reports import answers, captions, recipes, tables
+from gsmboard.reports import answers, captions, provenance, recipes, tables
 from gsmboard.reports.charts import trends
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import show
@@ -66,6 +66,8 @@ if has_replicates:
     sentences.append("A recipe's figure is its mean, with a 95% interval that allows for training seeds and questions.")
 if against == "step" and not rows["is_joined"].all():
     sentences.append("A step that lacks one of its line's replicates stands apart.")
+if "tokens" in (measure, against):
+    sentences.append(provenance.picked_lengths(scope))
 if len(rows) < len(everyone):
     sentences.append(f"{len(rows)} of {len(everyone)} models are shown; the others lack {NEEDS[against]}.")
 st.caption(captions.joined(*sentences))

@@ -21,7 +21,7 @@ _MOST_TESTED_ALONE = 5  # From six lines on, a sign test can tell something.
 
 
 class Trend(NamedTuple):
-    compared: int  # Families, tuned models, or for length, runs.
+    compared: int  # Families, tuned models, or for length, models.
     higher: int  # How many of the compared have the higher ASP at their far end.
     effect: float  # The median change of ASP, or for length, the rank correlation.
     p_value: float  # NaN where there is nothing to test.
@@ -132,10 +132,15 @@ class Trends:
 
 
 def _trend_with_length(rows: pd.DataFrame, length: str) -> Trend:
-    """Only runs without unknown verdicts count, and partial runs count only if there is no full run."""
+    """Only rows without unknown verdicts count, and partial rows count only if there is no full row.
+
+    A model's checkpoints are not independent of each other, so only its last one counts.
+    """
     rows = rows[rows["asp_max"].isna()]
     if (rows["block"] == "full").any():
         rows = rows[rows["block"] == "full"]
+    last_steps = rows.groupby(["model", "prompt", "benchmark"], dropna=False)["step"].transform("max")
+    rows = rows[(rows["step"] == last_steps).fillna(True)]
     return Trend(len(rows), 0, *rank_correlation(rows[length], rows["asp"]))
 
 

@@ -299,10 +299,10 @@ def trend(found: Trend, against: str) -> str:
     untested = pd.isna(found.p_value)
     if against in ("characters", "tokens"):
         if untested:
-            return f"With {counted(found.compared, 'run')}, any pattern between response length and ASP may be chance."
+            return f"With {counted(found.compared, 'model')}, any pattern between response length and ASP may be chance."
         way = "higher" if found.effect > 0 else "lower"
-        size = f"rank correlation {fixed(found.effect, 2)} over {found.compared} runs"
-        return f"Runs with longer responses have a {way} ASP ({size}), {_chance(found.p_value)}."
+        size = f"rank correlation {fixed(found.effect, 2)} over {found.compared} models"
+        return f"Models with longer responses have a {way} ASP ({size}), {_chance(found.p_value)}."
     far, near, unit, units = {
         "parameters": ("largest model", "the smallest", "family", "families"),
         "step": ("last checkpoint", "the first", "family", "families"),

@@ -178,3 +178,14 @@ def test_unknown_verdicts_widen_a_recipes_figures(home, tmp_path):
     (row,) = tables.records(Board().table(CRATES, replicates=True))
     assert (row["asp"], row["asp_max"]) == approx((12 / 24, 15 / 24))
     assert row["asp_sd_min"] - 1e-9 <= stdev([6 / 12, 9 / 12]) <= row["asp_sd_max"]
+
+
+def test_the_trend_with_length_counts_only_a_models_last_checkpoint(board):
+    rows = board.trends.rows(CRATES, "characters")
+    assert len(rows) == 6 and board.trends.trend(CRATES, "characters").compared == rows["model"].nunique() == 3
+
+
+def test_the_page_says_which_replicates_two_steps_leave_out(board):
+    first, second = (board.recipes.find(name, CRATES)[0].runs[0].id for name in ("plain@1500", "plain@1000"))
+    page = Page("compare", benchmark="crates", replicates="yes", first=first, second=second)
+    assert page.text.count("plain@1500 lacks that replicate") == 2
