@@ -12,6 +12,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, BinaryIO, cast
@@ -56,6 +57,18 @@ def stamp(path: Path | str) -> Stamp | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
+
+
+def files_in(folder: Path, ending: str) -> list[Path]:
+    """The folder's files with this ending, sorted by name and without hidden ones. A missing folder has none."""
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208 - called on every query, where a glob is too slow
+    except OSError:
+        return []
+    return [_path_in(folder, name) for name in names if name.endswith(ending) and not name.startswith(".")]
+
+
+_path_in = lru_cache(maxsize=8192)(Path.joinpath)  # A path that is used again knows its text and its hash.
 
 
 def write_atomically(path: Path, write: Callable[[BinaryIO], object]) -> None:

@@ -9,7 +9,7 @@ from gsmboard.benchmarks.layouts.collecting import Stated
 from gsmboard.benchmarks.registry import BUILT_IN
 from gsmboard.errors import GsmboardError, InputError
 from gsmboard.formats.in_memory import Given, sources_of
-from gsmboard.grading.answer_types.by_type import ANSWER_TYPES
+from gsmboard.grading.answer_types.expected import ANSWER_TYPES
 from gsmboard.grading.compare import symbolic
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.labels import parse_labels

@@ -16,10 +16,10 @@ from gsmboard.pipeline.report import Prepared, Report
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline
 from gsmboard.pipeline.workers import workers_for
+from gsmboard.progress import Progress
 from gsmboard.reports.tables import records
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
-from gsmboard.scoring.scores import Progress
 from gsmboard.store.runs import Store
 
 

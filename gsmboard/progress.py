@@ -7,6 +7,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+Progress = Callable[[int, int], None]  # Called with the steps done and their total.
+
 _SECONDS_IN_A_LOG = 10
 
 
@@ -30,7 +32,7 @@ def counting_bar(what: str, total: int, unit: str, done: int = 0, hidden: bool =
 
 
 @contextmanager
-def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(what: str) -> Iterator[Progress]:
     """Yields a function that shows the work done and the total as a percentage. The bar is wiped at the end."""
     seconds = 2 if sys.stderr.isatty() else _SECONDS_IN_A_LOG
     layout = "{l_bar}{bar}| {elapsed}, {remaining} left"

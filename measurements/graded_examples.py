@@ -5,7 +5,7 @@ import re
 
 from gsmboard.generate.output import save
 from gsmboard.pipeline.shipped import GRADED, grade_into
-from gsmboard.scoring.scores import SCORES_VERSION
+from gsmboard.scoring.schema import SCORES_VERSION
 from gsmboard.store import examples
 
 

@@ -4,8 +4,9 @@ import json
 from itertools import accumulate
 from typing import Any
 
-from gsmboard.scoring.arithmetic_slips import first_slip
 from measurements.workload import DATA
+
+from gsmboard.scoring.arithmetic_slips import first_slip
 
 
 def flagged_step(solution: dict[str, Any]) -> int | None:

@@ -12,9 +12,11 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from gsmboard.pipeline.examples import add_examples
+
 from gsmboard import Board, Scope
 from gsmboard.generate.output import save
-from gsmboard.pipeline.shipped import add_examples, open_catalog
+from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.reports import tables
 from gsmboard.resources import RESULTS
 from gsmboard.store.annotations import reward_models

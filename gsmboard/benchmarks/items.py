@@ -15,8 +15,7 @@ from gsmboard.benchmarks.perturbations import Perturbation, described, named
 from gsmboard.formats.grouping import grouped
 from gsmboard.formats.names import IF_BLANK, NOT_ASKED
 from gsmboard.formats.perturbation_names import SEED
-from gsmboard.grading.answer_types import choice
-from gsmboard.grading.answer_types.by_type import Expected
+from gsmboard.grading.answer_types.expected import Expected
 from gsmboard.grading.languages.known import ENGLISH, language_of
 
 AFTER_PASSAGE = "\n\nQuestion: "
@@ -61,8 +60,13 @@ class Item(NamedTuple):
             accepted=self.accepted,
             tolerance=self.tolerance,
             language=None if is_english else language,
-            options=choice.options_in(self.question) if self.graded_as == "choice" else (),
+            options=self._options() if self.graded_as == "choice" else (),
         )
+
+    def _options(self) -> tuple[str, ...]:
+        from gsmboard.grading.answer_types import choice  # It loads the grader, which reading a store does not need.
+
+        return choice.options_in(self.question)
 
     @property
     def rules(self) -> str:

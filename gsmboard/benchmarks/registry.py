@@ -13,7 +13,6 @@ from filelock import FileLock
 
 from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
-from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.errors import GsmboardError, Message, Remedy
 from gsmboard.wording import LANGUAGES
@@ -136,7 +135,7 @@ class BenchmarkRegistry:
         """The benchmarks that are on disk. A file that cannot be read is named in a warning."""
         found: dict[str, BenchmarkInfo] = {}
         unreadable = {}
-        paths = [path for folder in self.folders for path in sorted(folder.glob("[!.]*.parquet"))]
+        paths = [path for folder in self.folders for path in disk.files_in(folder, ".parquet")]
         for path in paths:
             try:
                 found.setdefault(path.stem, _info(path, disk.stamp(path)))
@@ -206,6 +205,7 @@ class BenchmarkRegistry:
         return self.load("gsm8k")
 
     def _download(self, name: str, ask_hub: bool = True) -> Benchmark:
+        from gsmboard.benchmarks.layouts import read_benchmark
         from gsmboard.hub.downloads import commit_of
 
         file = BUILT_IN[name]

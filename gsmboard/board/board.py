@@ -42,7 +42,7 @@ class Board:
     def __init__(self, home: Path | str | Catalog | None = None) -> None:
         self._catalog = home if isinstance(home, Catalog) else open_catalog(home)
         self.queries = Queries(self._catalog)
-        self._summaries = Summaries(self._catalog, self.queries.engine)
+        self._summaries = Summaries(self._catalog)
         self.leaderboard = Leaderboard(self.queries, self._summaries)
         self.breakdowns = Breakdowns(self.queries, self.leaderboard)
         self.causes = Causes(self.queries)
@@ -138,14 +138,7 @@ class Board:
 
     def disagreements(self, first: str, second: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
         """The shared items on which two runs score differently."""
-        runs = self.find(first, scope), self.find(second, scope)
-        first_items, second_items = self.items(first, scope), self.items(second, scope)
-
-        def query(cursor: duckdb.DuckDBPyConnection) -> pd.DataFrame:
-            shared = comparison.keep_shared_items(cursor, *runs)
-            return comparison.disagreements(first_items, second_items, shared)
-
-        return self.queries.cached_query("disagreements", runs, scope, query)
+        return comparison.disagreements(self.items(first, scope), self.items(second, scope))
 
     def items(self, run: str, scope: Scope = EVERYTHING) -> pd.DataFrame:
         """One row for each item of a run: question, gold, answer, score and pair category."""

@@ -36,7 +36,9 @@ class Breakdowns:
     def drops(self, run_ids: Sequence[str], scope: Scope, by: str = "perturbation") -> pd.DataFrame:
         """Whether each part costs these runs and published rows accuracy beyond chance."""
         runs = [run for run in self._queries.runs(scope) if run.id in run_ids]
-        tested = self._queries.cached_query(f"drops by {by}", runs, scope, partial(comparison.drops, by=by))
+        tested = self._queries.cached(
+            ("drops", *runs, scope, by), partial(comparison.drops, self._queries, runs, scope, by)
+        )
         if len(runs) == len(run_ids):
             return tested
         parts = self._leaderboard.rows(scope, by)

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gsmboard.board.engine import fetch
 from gsmboard.board.queries import Queries
 from gsmboard.scope import Scope
-from gsmboard.scoring.scores import NEARLY_ALL
+from gsmboard.scoring.schema import NEARLY_ALL
 from gsmboard.stats.intervals import ALPHA, Floats, rate_over_seeds
 from gsmboard.stats.paired import Terms, paired_difference
 from gsmboard.wording import Row
@@ -103,7 +102,9 @@ class Causes:
 
     def _pairs(self, run_id: str, scope: Scope) -> pd.DataFrame:
         run = self._queries.find(run_id, scope)
-        return self._queries.cached_query("causes", [run], scope, lambda cursor: fetch(cursor, _PAIRS).to_pandas())
+        return self._queries.cached(
+            ("causes", run, scope), lambda: self._queries.kept_query(_PAIRS, run, scope).to_pandas()
+        )
 
 
 def _nearly_all_state(stating: pd.Series, unknown: pd.Series) -> bool:

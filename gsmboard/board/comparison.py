@@ -1,17 +1,18 @@
 """Two runs, or two recipes, on the items that they share."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from gsmboard.benchmarks.perturbations import Perturbation, in_order, named
 from gsmboard.board import terms
-from gsmboard.board.engine import Cursor, set_levels
+from gsmboard.board.engine import fetch
 from gsmboard.board.queries import Queries
 from gsmboard.errors import GsmboardError, Message, Remedy
 from gsmboard.scope import Scope
-from gsmboard.scoring.scores import NEARLY_ALL
+from gsmboard.scoring.schema import NEARLY_ALL
 from gsmboard.stats import power
 from gsmboard.stats.intervals import ALPHA, Floats
 from gsmboard.stats.paired import Difference, Terms, holm, paired_difference
@@ -45,11 +46,26 @@ class NothingSharedError(GsmboardError):
 _Test = Callable[[str, Terms, Terms, Floats], dict[str, float]]
 
 
-def keep_shared_items(cursor: Cursor, *runs: Run) -> list[str]:
-    """Narrow every view to the items that all the runs answered against the same gold, and return those items."""
-    shared = f"select item from item_scores group by item, gold having count(distinct run_id) = {len(set(runs))}"
-    cursor.execute(f"set variable only_items = array({shared})")
-    return list(cursor.sql("select getvariable('only_items')").fetchall()[0][0])
+_ITEM_SET = (
+    "select bit_xor(md5_number_lower(item || coalesce(gold, ''))) from (select distinct item, gold from item_scores)"
+)
+
+
+def have_the_same_items(queries: Queries, runs: Sequence[Run], scope: Scope) -> bool:
+    """Whether all the runs answered the same items against the same gold."""
+    return len({queries.kept_query(_ITEM_SET, run, scope)[0][0].as_py() for run in runs}) == 1
+
+
+def on_shared_items(queries: Queries, runs: Sequence[Run], scope: Scope) -> Scope:
+    """The scope without the items that some of the runs did not answer, or answered against another gold."""
+    if have_the_same_items(queries, runs, scope):
+        return scope
+    unshared = (
+        "select distinct item from item_scores group by item, gold having count(distinct run_id) < ? order by item"
+    )
+    with queries.cursor(runs, scope) as cursor:
+        items = fetch(cursor, unshared, len(set(runs)))["item"].to_pylist()
+    return replace(scope, excluded_items=(*scope.excluded_items, *items))
 
 
 def compare(queries: Queries, first: str, second: str, scope: Scope) -> pd.DataFrame:
@@ -81,20 +97,19 @@ def _compared(
     queries: Queries, name: str, first: list[Run], second: list[Run], test: _Test, scope: Scope
 ) -> pd.DataFrame:
     stated = queries.stated_perturbations().get(first[0].record.benchmark or "", ())
-    query = partial(_differences, first=first, second=second, test=test, stated=stated)
-    return queries.cached_query(name, [*first, *second], scope, query)
+    key = (name, *first, *second, scope)
+    return queries.cached(key, lambda: _differences(queries, first, second, test, stated, scope))
 
 
 def _differences(
-    cursor: Cursor, first: list[Run], second: list[Run], test: _Test, stated: Sequence[Perturbation]
+    queries: Queries, first: list[Run], second: list[Run], test: _Test, stated: Sequence[Perturbation], scope: Scope
 ) -> pd.DataFrame:
     runs = [*first, *second]
-    if not keep_shared_items(cursor, *runs):
+    found = terms.side_by_side(queries, runs, on_shared_items(queries, runs, scope))
+    if not found:
         ours, theirs = (f"{side[0].name} ({side[0].record.benchmark or 'no benchmark'})" for side in (first, second))
         cause = f"{ours} and {theirs} have no shared items in this view, so they cannot be compared."
         raise NothingSharedError(Message(cause, Remedy.LIST_THE_MISSING.given(benchmark="NAME", run="RUN")))
-    set_levels(cursor, "overall", "perturbation")
-    found = terms.side_by_side(cursor, [run.id for run in runs], [*METRICS, "accuracy", *LENGTHS])
     frame = _test_each_part(found, len(first), test, stated)
     # Overall ASP is the question that the board ranks by, so it stands alone. The other overall rates are corrected
     # together, and so are the two lengths, and one metric's perturbations.
@@ -124,9 +139,8 @@ def _test_each_part(
         perspective = None if part == "all" else named(part, stated).perspective
         lengths = [name for name in LENGTHS if _is_stated(found.get((part, name)), found[part, "accuracy"])]
         for metric in (*rates, *lengths):
-            numbers, sizes = found[part, metric]
-            sides = terms.from_array(numbers[:, :first_runs]), terms.from_array(numbers[:, first_runs:])
-            tested = test(metric, *sides, sizes)
+            both = found[part, metric]
+            tested = test(metric, both.of_runs(slice(first_runs)), both.of_runs(slice(first_runs, None)), both.sizes)
             rows.append({"perturbation": part, "metric": metric, **tested, **about, "perspective": perspective})
     return pd.DataFrame(rows)
 
@@ -135,49 +149,43 @@ def _is_stated(length: terms.OfRuns | None, accuracy: terms.OfRuns) -> bool:
     """Whether every run states a length for nearly all of its shared responses, as the table asks of a run."""
     if length is None:
         return False
-    (right, items), _, (right_at_best, _) = terms.from_array(accuracy.numbers.sum(axis=-1))
-    stating = terms.from_array(length.numbers.sum(axis=-1)).counted[1]
+    right, items = accuracy.terms.counted.sum(axis=-1)
+    right_at_best, _ = accuracy.terms.most.sum(axis=-1)
+    _, stating = length.terms.counted.sum(axis=-1)
     return bool((stating >= NEARLY_ALL * (items - (right_at_best - right))).all())
 
 
 def smallest_drop(queries: Queries, first: str, second: str, scope: Scope) -> float | None:
     """The drop in ASP that `compare` would see four times in five, between runs that disagree as these two do."""
     runs = queries.find(first, scope), queries.find(second, scope)
-    with queries.cursor(runs, scope) as cursor:
-        keep_shared_items(cursor, *runs)
-        set_levels(cursor, "overall")
-        found = terms.side_by_side(cursor, [run.id for run in runs], ["asp"])
-    if not found:
+    asp = terms.side_by_side(queries, runs, on_shared_items(queries, runs, scope)).get(("all", "asp"))
+    if asp is None:
         return None
-    numbers, sizes = found["all", "asp"]
-    ours, theirs = terms.from_array(numbers).counted[0]
-    return power.smallest_drop(ours, theirs, sizes)
+    ours, theirs = asp.terms.counted[0]
+    return power.smallest_drop(ours, theirs, asp.sizes)
 
 
-def disagreements(first: pd.DataFrame, second: pd.DataFrame, shared: Sequence[str]) -> pd.DataFrame:
+def disagreements(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """The shared items on which two runs score differently, whatever their unknown verdicts are."""
     of_the_item = ["item", "seed", "perturbation", "perspective", "question", "seed_question", "gold"]
     of_a_run = ["answer", "score", "unknown"]
-    both = first.loc[first["item"].isin(shared), of_the_item]
-    both = both.join(first[of_a_run].add_prefix("first_"))
-    both = both.join(second.set_index("item")[of_a_run].add_prefix("second_"), on="item")
+    ours = first[of_the_item].join(first[of_a_run].add_prefix("first_"))
+    theirs = second[["item", "gold"]].join(second[of_a_run].add_prefix("second_"))
+    both = ours.merge(theirs, on=["item", "gold"])
     is_first_ahead = both["first_score"] > both["second_score"] + both["second_unknown"]
     is_second_ahead = both["second_score"] > both["first_score"] + both["first_unknown"]
     differing = both[is_first_ahead | is_second_ahead]
     return differing.drop(columns=["first_unknown", "second_unknown"]).reset_index(drop=True)
 
 
-def drops(cursor: Cursor, by: str) -> pd.DataFrame:
+def drops(queries: Queries, runs: Sequence[Run], scope: Scope, by: str) -> pd.DataFrame:
     """For each run and part, variant accuracy minus seed accuracy on its pairs, and whether that is chance."""
-    set_levels(cursor, by)
-    found = terms.by_seed(cursor, ["variant_accuracy", "seed_accuracy"])
-    numbers = found[terms.COLUMNS].to_numpy().T
-    groups = found.groupby(["run_id", "part", "metric"]).indices
     rows = []
-    for run_id, part in dict.fromkeys((run_id, part) for run_id, part, _ in groups):
-        variants = terms.from_array(numbers[:, groups[run_id, part, "variant_accuracy"]])
-        seeds = terms.from_array(numbers[:, groups[run_id, part, "seed_accuracy"]])
-        rows.append((run_id, part, *paired_difference("accuracy", variants, seeds, seeds.counted[1])))
+    for run in runs:
+        found = terms.side_by_side(queries, [run], scope, ("overall", by))  # The same rows serve `compare`.
+        for part in (part for part, rate in found if rate == "seed_accuracy" and part != "all"):
+            variants, seeds = found[part, "variant_accuracy"].of_run(0), found[part, "seed_accuracy"].of_run(0)
+            rows.append((run.id, part, *paired_difference("accuracy", variants, seeds, seeds.counted[1])))
     frame = pd.DataFrame(rows, columns=["run_id", by, *Difference._fields])
     return corrected(frame.astype(dict.fromkeys(Difference._fields, float)), frame["run_id"])
 

@@ -4,7 +4,6 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -16,7 +15,7 @@ import pyarrow as pa
 from gsmboard.errors import explaining_lack_of_memory
 from gsmboard.resources import PACKAGE
 from gsmboard.scope import Scope
-from gsmboard.scoring import scores
+from gsmboard.scoring.schema import NEARLY_ALL, SCHEMA
 from gsmboard.wording import CATEGORIES, FEWEST_SOLVED_SEEDS, FULL_COVERAGE
 
 Cursor = duckdb.DuckDBPyConnection
@@ -46,7 +45,7 @@ def _schema(text: Sequence[str], **others: pa.DataType) -> pa.Schema:
 _ABOUT = ("run_id", "model", "prompt", "benchmark", "grader", "kind", "family", "base_model", "date")
 # What the views start from. Each is empty until a cursor is given rows for it.
 INPUTS = {
-    "scores": scores.SCHEMA,
+    "scores": SCHEMA,
     "runs": _schema(
         (*_ABOUT, "source", "benchmark_hash", "grader_version", "submitter", "added", "replicate", "doubts"),
         parameters=pa.float64(),
@@ -81,10 +80,7 @@ class Engine:
         self._database = duckdb.connect(
             config={"autoinstall_known_extensions": False, "memory_limit": MEMORY_LIMIT, "temp_directory": str(spill)}
         )
-        # Binding the views takes DuckDB a third of a second, during which an ingest can already grade.
-        with_views = ThreadPoolExecutor(1)
-        self._views = with_views.submit(self._create_views)
-        with_views.shutdown(wait=False)
+        self._create_views()
 
     def _create_views(self) -> None:
         database = self._database
@@ -92,33 +88,30 @@ class Engine:
         with suppress(duckdb.Error):
             database.execute("set disabled_optimizers = 'build_side_probe_side'")
         database.execute(SQL["_macros"])
-        database.execute(f"create macro nearly_all() as {scores.NEARLY_ALL}")
+        database.execute(f"create macro nearly_all() as {NEARLY_ALL}")
         database.execute(f"create macro fewest_solved_seeds() as {FEWEST_SOLVED_SEEDS}")
         database.execute(f"create macro full_coverage() as {FULL_COVERAGE}")
         for name, schema in INPUTS.items():
             database.from_arrow(schema.empty_table()).create(f"no_{name}")
-            database.execute(f"create view {name} as from query_table(coalesce(getvariable('{name}'), 'no_{name}'))")
-        set_scope(database, Scope())
-        for name in VIEWS:
-            database.execute(f"create view {name} as {SQL[name]}")
+        given = {name: f"from query_table(coalesce(getvariable('{name}'), 'no_{name}'))" for name in INPUTS}
+        for name, query in (given | {name: SQL[name] for name in VIEWS}).items():
+            database.execute(f"create view {name} with (defer_binding) as {query}")  # Every query binds it anyway.
 
     @contextmanager
     def cursor(self, scope: Scope, files: Sequence[Path] = (), items: Sequence[str] | None = None) -> Iterator[Cursor]:
         """A cursor for one thread, on these scores files, and perhaps on these items only."""
-        with explaining_lack_of_memory():
-            self._views.result()
-            with self._database.cursor() as cursor:
-                set_scope(cursor, scope)
-                cursor.execute("set variable only_items = ?::varchar[]", [items])
-                if files:
-                    cursor.execute("set variable score_files = ?", [[_not_a_glob(path) for path in files]])
-                    # Columns are matched by name, so that a column which an older file lacks is null.
-                    cursor.execute(
-                        "create temp view given_scores as from no_scores union all by name from read_parquet("
-                        "getvariable('score_files'), hive_partitioning = false, union_by_name = true);"
-                        "set variable scores = 'given_scores'"
-                    )
-                yield cursor
+        with explaining_lack_of_memory(), self._database.cursor() as cursor:
+            set_scope(cursor, scope)
+            cursor.execute("set variable only_items = ?::varchar[]", [items])
+            if files:
+                cursor.execute("set variable score_files = ?", [[_not_a_glob(path) for path in files]])
+                # Columns are matched by name, so that a column which an older file lacks is null.
+                cursor.execute(
+                    "create temp view given_scores with (defer_binding) as from no_scores union all by name from "
+                    "read_parquet(getvariable('score_files'), hive_partitioning = false, union_by_name = true);"
+                    "set variable scores = 'given_scores'"
+                )
+            yield cursor
 
 
 def shared_engine() -> Engine:

@@ -11,7 +11,6 @@ import pyarrow as pa
 from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.perturbations import in_order
-from gsmboard.board.engine import Cursor, fetch
 from gsmboard.board.queries import EVERYTHING, Queries
 from gsmboard.formats.perturbation_names import SEED
 from gsmboard.scope import Scope
@@ -138,7 +137,7 @@ class RunItems:
     def lengths(self, run: str, scope: Scope) -> pd.DataFrame:
         """The median length of the responses to seeds and to variants, in characters and, if stated, in tokens."""
         found = self._queries.find(run, scope)
-        return self._queries.cached_query("lengths", [found], scope, lambda cursor: cursor.sql(_LENGTHS).df())
+        return self._queries.kept_query(_LENGTHS, found, scope).to_pandas()
 
     def unasked(self, run: str, seed: str | None, scope: Scope) -> list[dict[str, Any]]:
         """The members of a seed's family that the run has no response to."""
@@ -181,13 +180,14 @@ class RunItems:
 def of_run(queries: Queries, run: Run, scope: Scope) -> pd.DataFrame:
     """One row an item, with its question, its first counted answer, and its pair's category."""
     benchmark = queries.benchmark_of(run)
-    return queries.cached_query("items", [run], scope, lambda cursor: _items(cursor, run, benchmark))
+    return queries.cached(("items", run, scope), lambda: _items(queries.kept_query(_ITEMS, run, scope), run, benchmark))
 
 
-def _items(cursor: Cursor, run: Run, benchmark: Benchmark | None) -> pd.DataFrame:
-    rows = _with_questions(run, benchmark, fetch(cursor, _ITEMS).to_pandas())
+def _items(scored: pa.Table, run: Run, benchmark: Benchmark | None) -> pd.DataFrame:
+    rows = _with_questions(run, benchmark, scored.to_pandas())
     if benchmark:
-        facts = {facet: [getattr(benchmark.by_id[item], facet) for item in rows["item"]] for facet in FACETS}
+        known = [benchmark.by_id[item] for item in rows["item"].tolist()]
+        facts = {facet: [getattr(item, facet) for item in known] for facet in FACETS}
         rows = rows.assign(**{facet: values for facet, values in facts.items() if any(values)})
     family = pd.factorize(rows["seed"].fillna(rows["item"]))[0]
     order = np.lexsort((_places(rows["perturbation"], benchmark).to_numpy(dtype=float), family))
@@ -267,7 +267,7 @@ def _with_questions(run: Run, benchmark: Benchmark | None, rows: pd.DataFrame) -
     if benchmark is None:
         return rows.join(evidence_of(run, rows["evidence_row"], ["question", "seed_question"]))
     known = benchmark.by_id
-    items = [known[item] for item in rows["item"]]
+    items = [known[item] for item in rows["item"].tolist()]
     seeds = [known[item.seed].question if item.is_variant and item.seed else None for item in items]
     texts = {"question": [item.question for item in items], "seed_question": seeds}
     return rows.assign(**{name: pd.Series(values, index=rows.index, dtype="str") for name, values in texts.items()})

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gsmboard.board import from_counts, naming, table
-from gsmboard.board.engine import Cursor, fetch, give
+from gsmboard.board.engine import Cursor, fetch, give, shared_engine
 from gsmboard.board.queries import Queries
 from gsmboard.board.selection import Selection, published_rows, select
 from gsmboard.board.summaries import BY_SEED, Summaries
@@ -85,6 +85,21 @@ class Leaderboard:
         return self._queries.cached(key, make)
 
     def _query(self, selection: Selection, scope: Scope, by: str | None, track: str | None) -> pd.DataFrame:
+        published = published_rows(self._catalog, scope, track) if track else None
+        states = [run.scores_state for run in selection.runs]
+        key = (selection.rows(scope), states, published, replace(scope, previews=()), by)
+        rows = self._queries.kept.find(key)
+        if rows is None:
+            rows, unscored = self._worked_out(selection, scope, by, track)
+            if not unscored and not any(run.preview for run in selection.runs):
+                self._queries.kept.keep(key, rows)
+        frame = table.as_frame(rows)
+        return frame.assign(example=frame["run_id"].isin([run.id for run in selection.runs if run.record.example]))
+
+    def _worked_out(
+        self, selection: Selection, scope: Scope, by: str | None, track: str | None
+    ) -> tuple[pa.Table, set[str]]:
+        """The table's rows, and the runs that are left out because they have no scores."""
         level = by or "overall"
         metrics, unscored = self._summaries.of(selection.own, scope, level)
         if selection.from_larger_benchmarks:
@@ -92,10 +107,8 @@ class Leaderboard:
             metrics = pa.concat_tables([metrics, others.cast(metrics.schema)])
             unscored |= also_unscored
         runs = [row for row in selection.rows(scope) if row["run_id"] not in unscored]
-        with self._queries.engine.cursor(scope) as cursor:
+        with shared_engine().cursor(scope) as cursor:
             self.give_rows(cursor, runs, scope, track)
             give(cursor, "kept_metrics", metrics.drop_columns(BY_SEED))
             rows = fetch(cursor, "from leaderboard where level = ?", level)
-        finished = table.finished(from_counts.with_intervals(rows), by, metrics)
-        examples = [run.id for run in selection.runs if run.record.example]
-        return finished.assign(example=finished["run_id"].isin(examples))
+        return table.finished(from_counts.with_intervals(rows), by, metrics), unscored

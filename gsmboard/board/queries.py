@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
 
+from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.board.cache import SharedCache
-from gsmboard.board.engine import Cursor, shared_engine
+from gsmboard.board.engine import Cursor, fetch, set_levels, shared_engine
+from gsmboard.board.kept_tables import KeptTables
 from gsmboard.board.selection import select
 from gsmboard.scope import Scope
 from gsmboard.store.catalog import Catalog
@@ -21,7 +25,7 @@ _FRAMES_KEPT = 64
 class Queries:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.engine = shared_engine()
+        self.kept = KeptTables(catalog.store.cache / "tables")
         self._frames: SharedCache[pd.DataFrame] = SharedCache(_FRAMES_KEPT)
 
     def runs(self, scope: Scope) -> list[Run]:
@@ -43,11 +47,28 @@ class Queries:
     def cursor(self, runs: Sequence[Run], scope: Scope) -> AbstractContextManager[Cursor]:
         """The views over these runs' scores."""
         files = self.catalog.annotated_scores(dict.fromkeys(runs), scope.reward_model)
+        within = self._within(runs, scope)
+        return shared_engine().cursor(scope, files, list(within.by_id) if within else None)
+
+    def _within(self, runs: Sequence[Run], scope: Scope) -> Benchmark | None:
+        """The scope's benchmark, if it holds only a part of what one of the runs answered."""
         selection = select(self.catalog, scope)
-        only_items = None
-        if selection.within and set(runs) & set(selection.from_larger_benchmarks):
-            only_items = list(selection.within.by_id)
-        return self.engine.cursor(scope, files, only_items)
+        return selection.within if set(runs) & set(selection.from_larger_benchmarks) else None
+
+    def kept_query(self, query: str, run: Run, scope: Scope, levels: Sequence[str] = ()) -> pa.Table:
+        """The rows of a query over one run's scores. Those never change, so the rows are kept on disk."""
+
+        def make() -> pa.Table:
+            with self.cursor([run], scope) as cursor:
+                if levels:
+                    set_levels(cursor, *levels)
+                return fetch(cursor, query)
+
+        if run.preview or disk.stamp(run.watched[-1]) is None:
+            return make()
+        within = self._within([run], scope)
+        view = replace(scope, benchmark=within.hash if within else None, previews=())
+        return self.kept.get((query, run.scores_state, view, levels), make)
 
     def cached(self, key: Hashable, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """A frame that is made once for its key. A Run stands for one state of its files, so it belongs in the key."""

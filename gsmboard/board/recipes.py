@@ -3,13 +3,11 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from gsmboard.board import comparison, naming, recipe_means, table
-from gsmboard.board.engine import Cursor
 from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries
 from gsmboard.errors import GsmboardError
@@ -22,7 +20,6 @@ from gsmboard.wording import FULL_COVERAGE, NOT_STATED, composed, counted
 
 _ONE_REPLICATE = "Where there is one replicate, an interval allows for the choice of questions only."
 _OF_A_REPLICATE = ("seed", "revision")  # These settings often follow the training seed, and are no way of asking.
-_ITEM_SETS = "select run_id, bit_xor(md5_number_lower(item || coalesce(gold, '')))::varchar as items from item_scores"
 
 
 class Recipe(NamedTuple):
@@ -123,24 +120,15 @@ class Recipes:
 
     def _uneven(self, recipes: Sequence[Recipe], scope: Scope) -> list[Recipe]:
         """The recipes whose replicates did not all answer the same items against the same gold."""
-        replicated = [recipe for recipe in recipes if len(recipe.runs) > 1]
-        if not replicated:
-            return []
-
-        def query(cursor: Cursor) -> pd.DataFrame:
-            return cursor.sql(f"{_ITEM_SETS} group by run_id").df()
-
-        runs = [run for recipe in replicated for run in recipe.runs]
-        item_sets = self._queries.cached_query("item sets", runs, scope, query).set_index("run_id")["items"]
-        return [recipe for recipe in replicated if len({item_sets.get(run.id) for run in recipe.runs}) > 1]
+        replicated = (recipe for recipe in recipes if len(recipe.runs) > 1)
+        return [
+            recipe for recipe in replicated if not comparison.have_the_same_items(self._queries, recipe.runs, scope)
+        ]
 
     def _on_shared_items(self, recipe: Recipe, scope: Scope, by: str | None) -> pd.DataFrame:
         """The rows of a recipe's runs, on the items that all of them answered."""
-        with self._queries.cursor(recipe.runs, scope) as cursor:
-            answered = {item for (item,) in cursor.sql("select distinct item from item_scores").fetchall()}
-            unshared = answered - set(comparison.keep_shared_items(cursor, *recipe.runs))
         ids = [run.id for run in recipe.runs]
-        shared = replace(scope, excluded_items=(*scope.excluded_items, *unshared))
+        shared = comparison.on_shared_items(self._queries, recipe.runs, scope)
         rows = self._leaderboard.rows_of(ids, shared, by)
         before, after = (self._leaderboard.rows_of(ids, each).set_index("run_id") for each in (scope, shared))
         unit = "pairs" if before["pairs"].any() else "items"

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from gsmboard.board import items, terms
 from gsmboard.board.comparison import corrected
-from gsmboard.board.engine import Cursor, set_levels, set_scope
+from gsmboard.board.engine import Cursor, set_scope
 from gsmboard.board.queries import Queries, stacked
 from gsmboard.errors import GsmboardError
 from gsmboard.scope import Scope
@@ -177,18 +177,12 @@ def _selective_errors(cursor: Cursor, _run: Run, model: RewardModel) -> pd.DataF
 
 
 def _against_majority(queries: Queries, run: Run, scope: Scope) -> pd.DataFrame:
-    def accuracy_under(way: Scope) -> Terms:
-        with queries.cursor([run], way) as cursor:
-            set_levels(cursor, "overall")
-            return terms.of(terms.by_seed(cursor, ["accuracy"]))
-
-    majority = accuracy_under(replace(scope, decoding="majority"))
+    majority = terms.overall(queries, run, replace(scope, decoding="majority"), "accuracy")
     found: list[dict[str, Any]] = []
-    if majority.counted.size:  # Otherwise there are no responses to vote on.
+    if majority:  # Otherwise there are no responses to vote on.
         found.append({"way": "Majority voting", **_accuracy(majority)})
         for name, way in _other_ways_to_choose(run, scope).items():
-            accuracy = accuracy_under(way)
-            if accuracy.counted.size:
+            if accuracy := terms.overall(queries, run, way, "accuracy"):
                 test = paired_difference("accuracy", accuracy, majority, majority.counted[1])
                 found.append({"way": name, **_accuracy(accuracy), **test._asdict()})
     rates = ["accuracy", "accuracy_low", "accuracy_high", "accuracy_max", *_OVER_MAJORITY, "p_value"]

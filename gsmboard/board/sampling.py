@@ -8,7 +8,7 @@ import pandas as pd
 
 from gsmboard.board import terms
 from gsmboard.board.comparison import corrected
-from gsmboard.board.engine import Cursor, set_levels, set_scope
+from gsmboard.board.engine import Cursor, set_scope
 from gsmboard.board.queries import EVERYTHING, Queries
 from gsmboard.board.summaries import with_intervals
 from gsmboard.scope import DECODINGS, PASS_AT_K, Scope
@@ -34,8 +34,7 @@ class Samples:
     def gains(self, run: str, scope: Scope) -> pd.DataFrame:
         """Each rule that chooses among all samples, minus an average sample: in ASP, or without pairs in accuracy."""
         found = self._queries.find(run, scope)
-        query = partial(_gains, scope=scope, points=curves(self._queries, found, scope))
-        return self._queries.cached_query("sampling gains", [found], scope, query)
+        return self._queries.cached(("sampling gains", found, scope), partial(_gains, self._queries, found, scope))
 
     def sorted_by(self, run: str, scope: Scope = EVERYTHING) -> str | None:
         """What each item's samples seem to be sorted by. The first few samples are then no fair draw."""
@@ -70,13 +69,16 @@ def _curves(cursor: Cursor, scope: Scope) -> pd.DataFrame:
     return frame.astype(dict.fromkeys(_FIGURES, float))
 
 
-def _gains(cursor: Cursor, scope: Scope, points: pd.DataFrame) -> pd.DataFrame:
+def _gains(queries: Queries, run: Run, scope: Scope) -> pd.DataFrame:
+    points = curves(queries, run, scope)
     metric = "asp" if points["asp"].notna().any() else "accuracy"
-    set_levels(cursor, "overall")
 
     def terms_under(rule: str) -> Terms:
-        set_scope(cursor, replace(scope, decoding=rule, first_samples=int(points["samples"].max())))
-        return terms.of(terms.by_seed(cursor, [metric]))
+        found = terms.overall(
+            queries, run, replace(scope, decoding=rule, first_samples=int(points["samples"].max())), metric
+        )
+        assert found, "The curves have a point for this rule."
+        return found
 
     average = terms_under("mean")
     rules = [rule for rule in ("majority", "best-of-n", "weighted") if rule in set(points["decoding"])]

@@ -74,7 +74,8 @@ def select(catalog: Catalog, scope: Scope) -> Selection:
         return Selection(own)
     chosen = catalog.benchmarks.load(scope.benchmark)
     others = {run.record.benchmark for run in runs} - {chosen.name}
-    larger = {name for name in available if name in others and _contains(catalog.benchmarks.load(name), chosen)}
+    large_enough = (name for name, info in available.items() if name in others and info.items >= len(chosen.items))
+    larger = {name for name in large_enough if _contains(catalog.benchmarks.load(name), chosen)}
     whole = {name for name in larger if _coverage_counts_all(catalog.benchmarks.load(name))}
     from_larger_benchmarks = []
     for run in runs:

@@ -1,7 +1,6 @@
 """Each run's metrics with their intervals, worked out once. Scores never change, so the rows are kept on disk too."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,7 +18,7 @@ from gsmboard.benchmarks.items import Benchmark
 from gsmboard.board import engine
 from gsmboard.board.cache import SharedCache
 from gsmboard.scope import Scope
-from gsmboard.scoring.scores import NEARLY_ALL
+from gsmboard.scoring.schema import NEARLY_ALL
 from gsmboard.stats import intervals
 from gsmboard.store.catalog import Catalog
 from gsmboard.store.run import Run
@@ -103,9 +102,8 @@ def method_hash() -> str:
 
 
 class Summaries:
-    def __init__(self, catalog: Catalog, database: engine.Engine) -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._engine = database
         self._method = method_hash()
         self._tables: SharedCache[pa.Table] = SharedCache(_KEPT_IN_MEMORY)
 
@@ -123,7 +121,7 @@ class Summaries:
             if table is None:
                 table = self._from_disk(name)
             known = set() if table is None else set(table["state"].to_pylist())
-            missing = [run for run in runs if _state(run) not in known]
+            missing = [run for run in runs if run.scores_state not in known]
             unscored.update(run.id for run in missing if self._catalog.scores(run) is None)
             scored = [run for run in missing if run.id not in unscored]
             if not scored:
@@ -142,11 +140,11 @@ class Summaries:
 
     def _worked_out(self, runs: Sequence[Run], scope: Scope, level: str, within: Benchmark | None) -> pa.Table:
         files = self._catalog.annotated_scores(runs, scope.reward_model)
-        with self._engine.cursor(scope, files, list(within.by_id) if within else None) as cursor:
+        with engine.shared_engine().cursor(scope, files, list(within.by_id) if within else None) as cursor:
             cursor.register("fresh", with_intervals(cursor, level))
             # A run with no metrics keeps a row, so that it is not worked out again.
             states = "select unnest(?::varchar[]) as run_id, unnest(?::varchar[]) as state"
-            ids = [[run.id for run in runs], [_state(run) for run in runs]]
+            ids = [[run.id for run in runs], [run.scores_state for run in runs]]
             return cursor.sql(f"from ({states}) left join fresh using (run_id)", params=ids).to_arrow_table()
 
     def _from_disk(self, name: str) -> pa.Table | None:
@@ -167,12 +165,5 @@ class Summaries:
                     path.unlink()
 
 
-def _state(run: Run) -> str:
-    """A text that changes whenever the run's scores or annotations do."""
-    path = run.watched[-1]
-    added = "".join(f" {each.name} {each.stamp}" for each in run.annotations)
-    return f"{os.path.basename(path)} {disk.stamp(path)}{added}"  # noqa: PTH119 - pathlib is slow for every run of every query
-
-
 def _only(table: pa.Table, runs: Sequence[Run]) -> pa.Table:
-    return table.filter(pc.is_in(table["state"], pa.array([_state(run) for run in runs], pa.string())))
+    return table.filter(pc.is_in(table["state"], pa.array([run.scores_state for run in runs], pa.string())))

@@ -72,7 +72,7 @@ _FOR_ORDER_AND_RANKS = [
 _WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype()}  # With pandas's default, a null would make the column one of floats.
 
 
-def finished(rows: pa.Table, by: str | None, metrics: pa.Table) -> pd.DataFrame:
+def finished(rows: pa.Table, by: str | None, metrics: pa.Table) -> pa.Table:
     """`metrics` has each run's terms by seed."""
     rows = _rounded(rows)
     columns = list(COLUMNS)
@@ -87,7 +87,11 @@ def finished(rows: pa.Table, by: str | None, metrics: pa.Table) -> pd.DataFrame:
         ranks = np.full((len(rows), len(_RANKS)), np.nan)
     for name, values in zip(_RANKS, ranks.T, strict=True):
         rows = rows.append_column(name, pa.array(values, from_pandas=True).cast(pa.int64()))
-    return rows.select(columns).to_pandas(types_mapper=_WHOLE_NUMBERS.get)
+    return rows.select(columns)
+
+
+def as_frame(rows: pa.Table) -> pd.DataFrame:
+    return rows.to_pandas(types_mapper=_WHOLE_NUMBERS.get)
 
 
 def _rounded(rows: pa.Table) -> pa.Table:

@@ -5,63 +5,73 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from gsmboard.board.engine import Cursor, fetch
+from gsmboard.board.queries import Queries
+from gsmboard.scope import Scope
 from gsmboard.stats.intervals import Floats
 from gsmboard.stats.paired import Terms
+from gsmboard.store.run import Run
 
-COLUMNS = ["a", "b", "a_min", "b_min", "a_max", "b_max"]
-
-_BY_SEED = """
-    with named as (
-        select
-            run_id, seed, a, b, size,
-            case when level = 'perturbation' and part = 'all' then 'all (a perturbation)' else part end as part,
-            regexp_replace(metric::varchar, '_(min|max)$', '') as rate,
-            regexp_extract(metric::varchar, '_(min|max)$', 1) as at_end
-        from seed_terms
-        where list_contains(?, rate)
-    )
+_RATES = ("asp", "pdr", "seed_accuracy", "variant_accuracy", "accuracy", "tokens", "cut_off")
+_TERMS = """
     select
-        run_id, part, rate as metric, seed, any_value(size) as size,
-        any_value(named.a) filter (at_end = '') as a,
-        any_value(named.b) filter (at_end = '') as b,
-        coalesce(any_value(named.a) filter (at_end = 'min'), any_value(named.a) filter (at_end = '')) as a_min,
-        coalesce(any_value(named.b) filter (at_end = 'min'), any_value(named.b) filter (at_end = '')) as b_min,
-        coalesce(any_value(named.a) filter (at_end = 'max'), any_value(named.a) filter (at_end = '')) as a_max,
-        coalesce(any_value(named.b) filter (at_end = 'max'), any_value(named.b) filter (at_end = '')) as b_max
-    from named
-    group by run_id, part, rate, seed
-    order by seed
+        case when level <> 'overall' and part = 'all' then 'all (a ' || level || ')' else part end as part,
+        metric::varchar as metric, seed, a, b, size
+    from seed_terms
+    where list_contains([
+        'asp', 'pdr', 'seed_accuracy', 'variant_accuracy', 'accuracy', 'tokens', 'cut_off',
+        'asp_max', 'pdr_min', 'pdr_max', 'seed_accuracy_max', 'variant_accuracy_max', 'accuracy_max'
+    ]::metric[], metric)
 """
 
 
-def by_seed(cursor: Cursor, metrics: Sequence[str]) -> pd.DataFrame:
-    """A row for each run, part, metric and seed, with its `size` and the terms in COLUMNS."""
-    return fetch(cursor, _BY_SEED, list(metrics)).to_pandas()
-
-
 class OfRuns(NamedTuple):
-    numbers: Floats  # Its axes are COLUMNS, the runs and the seeds.
+    terms: Terms  # The axes of each end are a and b, the runs, and the seeds.
     sizes: Floats
 
+    def of_run(self, place: int) -> Terms:
+        return Terms(*(end[:, place] for end in self.terms))
 
-def side_by_side(cursor: Cursor, run_ids: Sequence[str], metrics: Sequence[str]) -> dict[tuple[str, str], OfRuns]:
-    """The terms of each part and metric, on the seeds for which all of these runs have them."""
-    rows = by_seed(cursor, metrics)
-    rows["place"] = rows.groupby(["part", "metric", "seed"], sort=False).ngroup()
-    rows = rows[rows.groupby("place")["run_id"].transform("size") == len(set(run_ids))].sort_values("place")
-    of_runs = [rows[rows["run_id"] == run_id] for run_id in run_ids]
-    numbers = np.stack([own[COLUMNS].to_numpy().T for own in of_runs], axis=1)
-    sizes = of_runs[0]["size"].to_numpy()
-    groups = of_runs[0].groupby(["part", "metric"]).indices
-    return {(part, metric): OfRuns(numbers[..., seeds], sizes[seeds]) for (part, metric), seeds in groups.items()}
+    def of_runs(self, places: slice) -> Terms:
+        return Terms(*(end[:, places] for end in self.terms))
 
 
-def of(rows: pd.DataFrame) -> Terms:
-    return from_array(rows[COLUMNS].to_numpy().T)
+def side_by_side(
+    queries: Queries, runs: Sequence[Run], scope: Scope, levels: Sequence[str] = ("overall", "perturbation")
+) -> dict[tuple[str, str], OfRuns]:
+    """The terms of each part and rate, on the seeds for which all of these runs have them."""
+    tables = [queries.kept_query(_TERMS, run, scope, levels) for run in runs]
+    rows = pa.concat_tables(tables).to_pandas()
+    run_places = np.repeat(np.arange(len(runs)), [len(table) for table in tables])
+    seed_places, seeds = pd.factorize(rows["seed"], sort=True)
+    numbers = rows[["a", "b", "size"]].to_numpy().T
+    groups = rows.groupby(["part", "metric"]).indices
+
+    def grid(part: str, metric: str) -> Floats:
+        """a, b and size by run and seed, with NaN where there is no term."""
+        found = np.full((3, len(runs), len(seeds)), np.nan)
+        own = groups.get((part, metric), [])
+        found[:, run_places[own], seed_places[own]] = numbers[:, own]
+        return found
+
+    by_rate = {}
+    for part, rate in groups:
+        if rate not in _RATES:
+            continue
+        counted = grid(part, rate)
+        is_shared = ~np.isnan(counted[0]).any(axis=0)
+        if is_shared.any():
+            # Only a run with unknown verdicts has terms for the ends.
+            ends = (
+                np.where(np.isnan(end), counted, end) for end in (grid(part, f"{rate}_min"), grid(part, f"{rate}_max"))
+            )
+            terms = Terms(*(end[:2, :, is_shared] for end in (counted, *ends)))
+            by_rate[part, rate] = OfRuns(terms, sizes=counted[2, 0, is_shared])
+    return by_rate
 
 
-def from_array(numbers: Floats) -> Terms:
-    """The array has a row for each of COLUMNS, and its last axis is the seeds."""
-    return Terms(numbers[:2], numbers[2:4], numbers[4:])
+def overall(queries: Queries, run: Run, scope: Scope, rate: str) -> Terms | None:
+    """One run's terms of an overall rate. None if it has no such rate in this scope."""
+    found = side_by_side(queries, [run], scope, ["overall"]).get(("all", rate))
+    return found.of_run(0) if found else None

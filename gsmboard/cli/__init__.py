@@ -1,5 +1,6 @@
 """The command line: plain verbs over the library. Each imports what it needs, so that help is quick."""
 
+import atexit
 import gc
 import sys
 
@@ -27,6 +28,8 @@ from gsmboard.cli.common import Commands
 
 _LEAST_ADDRESS_SPACE = 1200 * 2**20  # Under a lower `ulimit -v`, the board's libraries hang or abort as they load.
 
+atexit.register(gc.freeze)  # Otherwise Python searches every object for cycles on its way out.
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="gsmboard")
@@ -36,7 +39,7 @@ def main(context: click.Context) -> None:
 
     Runs are kept in $GSMBOARD_HOME, by default your data folder.
     """
-    gc.set_threshold(100_000)  # A command makes many small objects and few cycles; the default keeps searching them.
+    gc.set_threshold(400_000)  # A command makes many small objects and few cycles; the default keeps searching them.
     if sys.platform == "linux" and context.invoked_subcommand not in ("generate", "benchmark", "label", "remove"):
         import resource
 

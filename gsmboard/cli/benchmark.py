@@ -12,7 +12,7 @@ import click
 
 from gsmboard.cli.common import by_name, local_catalog, terminal_width
 from gsmboard.errors import GsmboardError
-from gsmboard.grading.answer_types.by_type import ANSWER_TYPES
+from gsmboard.grading.answer_types.expected import ANSWER_TYPES
 from gsmboard.wording import counted, one_line, title
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ def get(name: str) -> None:
 @click.option("--missing", metavar="RUN", help="Print only the questions that this run has not answered.")
 def questions(name: str, missing: str | None) -> None:
     """Print the questions as a results JSONL, with `response` to fill in."""
-    from gsmboard.store.score_files import answered_items
+    from gsmboard.store.rescoring import answered_items
 
     catalog = local_catalog()
     found = catalog.benchmarks.load(name)

@@ -70,7 +70,7 @@ def _about_examples() -> str:
 
 
 def _fetch_examples(models: Sequence[str]) -> None:
-    from gsmboard.pipeline.shipped import add_examples
+    from gsmboard.pipeline.grade_examples import add_examples
 
     with progress_bar("Grading the examples") as progress:
         added = add_examples(local_catalog(), models, progress)

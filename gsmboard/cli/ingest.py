@@ -10,7 +10,6 @@ import click
 
 from gsmboard.cli.common import by_name, scheduler_option, together
 from gsmboard.formats import ROLES
-from gsmboard.pipeline.workers import cores
 from gsmboard.progress import progress_bar
 
 NEEDS_A_CHOICE = 4  # The exit status.
@@ -81,6 +80,7 @@ def ingest(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     and the files at the same paths.
     """
     from gsmboard import ingestion
+    from gsmboard.pipeline.workers import cores
 
     with exit_on_question(as_json), progress_bar("Grading") as progress:
         reports = ingestion.ingest(paths, processes=cores(), progress=progress, **options)

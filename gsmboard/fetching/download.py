@@ -15,7 +15,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt
 from gsmboard.errors import GsmboardError
 from gsmboard.fetching.collection import Collection, File
 from gsmboard.hiding import quotable
-from gsmboard.scoring.scores import Progress
+from gsmboard.progress import Progress
 
 MIRROR_VARIABLE = "GSMBOARD_GITHUB_MIRROR"
 _FILES_HOST, _API_HOST = "https://raw.githubusercontent.com", "https://api.github.com"

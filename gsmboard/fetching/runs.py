@@ -15,7 +15,7 @@ from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.report import Prepared
 from gsmboard.pipeline.stages import Pipeline
 from gsmboard.pipeline.workers import cores, workers_for
-from gsmboard.scoring.scores import Progress
+from gsmboard.progress import Progress
 from gsmboard.store.catalog import Catalog
 from gsmboard.wording import counted, percent
 

@@ -1,11 +1,6 @@
 """Readers: files in, plain records out."""
 
-from gsmboard.formats.containers.sources import display_name, find_files, may_hold_results
-from gsmboard.formats.errors import NothingReadError, NotResultsError
-from gsmboard.formats.maps import FieldMap
-from gsmboard.formats.names import ROLES
-from gsmboard.formats.plain_rows import read_files, read_rows
-from gsmboard.formats.reading import read_results
-from gsmboard.formats.records import Record, ResultsFile, Upload
+import lazy_loader
 
-READER_VERSION = 5  # Raise it when a file that was read before may give other records.
+# The names are in __init__.pyi. Each is imported on first use, since most commands read no results file.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

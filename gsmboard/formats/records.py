@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from gsmboard.formats.maps import FieldMap, Unexplained
 
+READER_VERSION = 5  # Raise it when a file that was read before may give other records.
+
 Settings = dict[str, str | int | float | bool]
 
 

@@ -22,12 +22,7 @@ If a response is misgraded, look at its verdict's `rule` and `span`, then open t
     The verdict is that of the paper's grader                     paper.py
 """
 
-from gsmboard.grading.compare.number import canonical_gold
-from gsmboard.grading.grader import Grader, grade
-from gsmboard.grading.paper import grade_paper
-from gsmboard.grading.verdict import Verdict
+import lazy_loader
 
-# Stored scores are keyed by this: raise it whenever a rule changes a verdict.
-GRADER_VERSION = "4"
-
-__all__ = ["GRADER_VERSION", "Grader", "Verdict", "canonical_gold", "grade", "grade_paper"]
+# The names are in __init__.pyi. Each is imported on first use, since compiling the rules takes a while.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,6 +3,8 @@
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+GRADER_VERSION = "4"  # Stored scores are keyed by this: raise it whenever a rule changes a verdict.
+
 Outcome = Literal["answered", "noticed_but_guessed", "abstained", "no_answer"]
 Span = tuple[int, int]
 # Whole numbers, the usual case, stay ints: making and comparing a Fraction is many times slower.
@@ -10,6 +12,7 @@ Exact = int | Fraction
 
 # How `rule` starts when a program needs what we cannot run, which is our limit and not the model's failure.
 SANDBOX_LACKS = "the sandbox lacks"
+TIMED_OUT = "the comparison ran out of time"
 
 
 class Verdict(NamedTuple):

@@ -9,7 +9,7 @@ from gsmboard.errors import GsmboardError
 from gsmboard.formats import Record
 from gsmboard.formats.failures import failure_of
 from gsmboard.grading import Verdict
-from gsmboard.grading.answer_types.by_type import Expected
+from gsmboard.grading.answer_types.expected import Expected
 from gsmboard.grading.compare import symbolic
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.scoring.verdicts import grade_batch, is_unknown

@@ -16,7 +16,7 @@ from gsmboard.errors import GsmboardError
 from gsmboard.formats import values
 from gsmboard.formats.base import item_facts
 from gsmboard.formats.perturbation_names import SEED
-from gsmboard.grading.answer_types.by_type import Expected
+from gsmboard.grading.answer_types.expected import Expected
 from gsmboard.integrations import harness
 from gsmboard.integrations.figures import Scored, figures
 from gsmboard.scoring.alignment import own_gold

@@ -8,7 +8,8 @@ from typing import Any
 
 from gsmboard.grading import grade
 from gsmboard.grading.answer_types import choice, latex
-from gsmboard.grading.answer_types.by_type import Expected, verdicts
+from gsmboard.grading.answer_types.by_type import verdicts
+from gsmboard.grading.answer_types.expected import Expected
 from gsmboard.grading.inputs import Response, gold_in, text_in
 from gsmboard.grading.languages.known import ENGLISH, language_code
 from gsmboard.grading.numbers.numerals import canonical as canonical_number

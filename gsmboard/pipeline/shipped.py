@@ -1,4 +1,4 @@
-"""The example runs in results/: those that ship graded, and those that a user may add.
+"""The example runs that ship graded, which every catalog shows beside the user's own.
 
 results/graded is a store that is only ever read. `python -m measurements.graded_examples` makes it from
 results/benchmarks and results/predictions. While it is stale, each user grades a copy into their cache folder.
@@ -18,22 +18,15 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from gsmboard import disk
-from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.errors import GsmboardError
 from gsmboard.formats import READER_VERSION
-from gsmboard.pipeline.commit import commit
-from gsmboard.pipeline.read import Options
-from gsmboard.pipeline.stages import prepare
 from gsmboard.resources import RESULTS
-from gsmboard.scoring.scores import SCORES_VERSION, Progress
+from gsmboard.scoring.schema import SCORES_VERSION
 from gsmboard.store import examples
 from gsmboard.store.catalog import Catalog
-from gsmboard.store.examples import ExampleFile
 from gsmboard.store.runs import Store
-from gsmboard.wording import listed
 
 GRADED = RESULTS / "graded"
-_BENCHMARKS = RESULTS / "benchmarks"
 _SEAL = "seal.txt"  # A hash of a graded store's files and of all that they were made from.
 
 
@@ -43,75 +36,14 @@ def open_catalog(home: Path | str | None = None) -> Catalog:
     return Catalog(home, None if hidden else _shipped_store())
 
 
-def add_examples(catalog: Catalog, models: Sequence[str] = (), progress: Progress | None = None) -> list[ExampleFile]:
-    """Grade the runs in results/examples into the user's store, or only these models' runs. Returns the new ones.
-
-    A run that the store has is left as it is, with its labels, also if it was removed.
-    """
-    known = catalog.every_run()
-    missing = [example for example in _of_models(models) if example.run_id not in known]
-    for name in sorted({example.benchmark for example in missing}):
-        _add_benchmark(next(_BENCHMARKS.glob(f"{name}.*")), catalog)
-    for done, example in enumerate(missing, start=1):
-        _copy_annotations(example, catalog.store)
-        _add_run(example, catalog)
-        if progress:
-            progress(done, len(missing))
-    return missing
-
-
-def _of_models(models: Sequence[str]) -> list[ExampleFile]:
-    """The examples that these names mean. A name that is no model's means every model that starts with it."""
-    every = examples.listed_in(examples.TO_FETCH)
-    chosen = []
-    for name in models:
-        found = [each for each in every if each.model.casefold() == name.casefold()]
-        if not found:
-            found = [each for each in every if each.model.casefold().startswith(name.casefold())]
-        if not found:
-            choices = listed(list(dict.fromkeys(each.model for each in every)))
-            raise GsmboardError(f"No example to add is of a model named {name!r}. Choose from {choices}.")
-        chosen += found
-    return list(dict.fromkeys(chosen)) or every
-
-
-def _add_benchmark(path: Path, catalog: Catalog) -> None:
-    benchmark, _ = read_benchmark(path, path.name.partition(".")[0], f"results/benchmarks/{path.name}")
-    known = catalog.benchmarks.available().get(benchmark.name)
-    if known and known.hash != benchmark.hash:
-        raise GsmboardError(
-            f"Your benchmark {benchmark.name} is not the examples' benchmark of that name. "
-            "To add the examples to another store, set GSMBOARD_HOME."
-        )
-    if not known:
-        with catalog.store.writing():
-            catalog.benchmarks.add(benchmark)
-
-
-def _copy_annotations(example: ExampleFile, store: Store) -> None:
-    """With its own copies, a run keeps its rewards and step labels where the shipped runs are hidden."""
-    with store.writing():
-        for path in examples.ANNOTATIONS.glob(f"{example.run_id}_*.parquet"):
-            if not (store.annotations / path.name).exists():
-                disk.write_bytes(store.annotations / path.name, path.read_bytes())
-
-
-def _add_run(example: ExampleFile, catalog: Catalog) -> None:
-    (prepared,) = prepare([example.path], catalog, Options(benchmark=example.benchmark))
-    added = f"{example.date}T00:00:00.000+00:00"
-    commit([prepared.with_record(example=True, added=added, **example.labels())], catalog.store)
-
-
 def grade_into(root: Path) -> None:
     """Replace this folder by a store of the shipped runs. The same files and versions give the same bytes."""
+    from gsmboard.pipeline.grade_examples import add_shipped  # It loads the whole pipeline, which is seldom needed.
+
     building = root.with_name(f".{root.name}.building")
     shutil.rmtree(building, ignore_errors=True)
     building.mkdir()
-    catalog = Catalog(building)
-    for path in sorted(_BENCHMARKS.glob("*.gz")):
-        _add_benchmark(path, catalog)
-    for example in examples.listed_in(examples.ON_THE_BOARD):
-        _add_run(example, catalog)
+    add_shipped(Catalog(building))
     for lock in building.rglob(".lock"):
         lock.unlink()
     (building / _SEAL).write_text(_seal_of(building), encoding="ascii")
@@ -131,7 +63,7 @@ def _seal_of(root: Path) -> str:
 
 def _hash_of_sources() -> str:
     folder = examples.ON_THE_BOARD
-    files = [*sorted(_BENCHMARKS.glob("*.gz")), *sorted(folder.glob("*.gz")), *sorted(folder.glob("*.toml"))]
+    files = [*sorted(examples.BENCHMARKS.glob("*.gz")), *sorted(folder.glob("*.gz")), *sorted(folder.glob("*.toml"))]
     return _hash(files, f"{disk.FORMAT_VERSION} {READER_VERSION} {SCORES_VERSION}")
 
 

@@ -22,7 +22,8 @@ from gsmboard.pipeline.report import Prepared
 from gsmboard.pipeline.reread import as_stored
 from gsmboard.pipeline.shared_seeds import with_stored_runs
 from gsmboard.pipeline.workers import THIS_PROCESS, Workers
-from gsmboard.scoring.scores import Progress, Scorer, score
+from gsmboard.progress import Progress
+from gsmboard.scoring.scores import Scorer, score
 from gsmboard.scoring.verdicts import Job, Verdicts, grade_batch
 from gsmboard.store.catalog import Catalog, Run
 

@@ -14,6 +14,7 @@ from filelock import FileLock
 from gsmboard.board import Board
 from gsmboard.errors import GsmboardError
 from gsmboard.hub.repo import Content, check_name, check_token
+from gsmboard.progress import Progress
 from gsmboard.publishing.consent import Consent
 from gsmboard.publishing.plan import Plan, Say, described
 from gsmboard.publishing.results import Results
@@ -21,7 +22,6 @@ from gsmboard.publishing.space import MARKERS, Space, card
 from gsmboard.publishing.view import PublicCatalog
 from gsmboard.reports import site
 from gsmboard.scope import NO_BENCHMARK
-from gsmboard.scoring.scores import Progress
 from gsmboard.store.catalog import Catalog
 from gsmboard.wording import counted
 

@@ -24,6 +24,7 @@ from gsmboard.pipeline.report import Prepared, Report
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline
 from gsmboard.pipeline.workers import cores, workers_for
+from gsmboard.progress import Progress
 from gsmboard.publishing import sent
 from gsmboard.publishing.consent import Consent, not_named
 from gsmboard.publishing.mirror import Mirror, record_path
@@ -31,7 +32,6 @@ from gsmboard.publishing.plan import Say
 from gsmboard.publishing.public import PublicRun, public_run
 from gsmboard.publishing.trusted import SUBMISSIONS
 from gsmboard.scope import NO_BENCHMARK
-from gsmboard.scoring.scores import Progress
 from gsmboard.store.catalog import Catalog
 from gsmboard.wording import counted
 

@@ -299,7 +299,9 @@ def trend(found: Trend, against: str) -> str:
     untested = pd.isna(found.p_value)
     if against in ("characters", "tokens"):
         if untested:
-            return f"With {counted(found.compared, 'model')}, any pattern between response length and ASP may be chance."
+            return (
+                f"With {counted(found.compared, 'model')}, any pattern between response length and ASP may be chance."
+            )
         way = "higher" if found.effect > 0 else "lower"
         size = f"rank correlation {fixed(found.effect, 2)} over {found.compared} models"
         return f"Models with longer responses have a {way} ASP ({size}), {_chance(found.p_value)}."

@@ -12,58 +12,20 @@ from gsmboard.formats import Record
 from gsmboard.formats.failures import failure_of
 from gsmboard.formats.grouping import grouped
 from gsmboard.formats.records import tidy
-from gsmboard.grading import GRADER_VERSION, Verdict
+from gsmboard.grading import Verdict
 from gsmboard.grading.extract.unmarked_answers import CUT_OFF
+from gsmboard.progress import Progress
 from gsmboard.scoring import echo
 from gsmboard.scoring.alignment import Alignment
 from gsmboard.scoring.retries import without_replaced
+from gsmboard.scoring.schema import NEARLY_ALL, SAMPLE_COLUMNS, SCHEMA, VERDICT_COLUMNS
 from gsmboard.scoring.seed_gold import differing_seed_golds, gives_seed_gold
 from gsmboard.scoring.verdicts import Job, Verdicts, grade_batch, is_unknown
 from gsmboard.wording import UNKNOWN
 
-# Part of every scores file's name. Raise the last number when matching or the columns change.
-SCORES_VERSION = f"g{GRADER_VERSION}-5"
-
 FILES_VERDICT = "the file's verdict"  # The rule of a row that has no response to check.
-NEARLY_ALL = 0.95  # A run has k samples when this share of its items has k or more.
 _FEWEST_ITEMS_TO_JUDGE_COPIES = 20  # A few short answers may agree by chance.
 
-_SAMPLE_COLUMNS = [
-    ("run_id", pa.string()),
-    ("item", pa.string()),
-    ("seed", pa.string()),
-    ("perturbation", pa.string()),
-    ("perspective", pa.string()),
-    ("unanswerable", pa.bool_()),  # Its perturbation is.
-    ("pair_tag", pa.string()),
-    ("whole_family", pa.bool_()),
-    ("sample", pa.int32()),
-    ("gold", pa.string()),
-    ("evidence_row", pa.int32()),
-    ("characters", pa.int32()),  # Of the response, without a prompt that was saved before it.
-    ("reward", pa.float64()),
-    ("step_reward_last", pa.float64()),
-    ("step_reward_min", pa.float64()),
-    ("step_reward_product", pa.float64()),
-    ("first_error_step", pa.int64()),
-    ("cut_off", pa.bool_()),  # It hit the token limit. Null where neither the file nor the response tells.
-    ("tokens", pa.int64()),
-    ("gold_differs", pa.bool_()),  # From its seed's.
-]
-_VERDICT_COLUMNS = [
-    ("grader", pa.string()),
-    ("score", pa.float64()),  # Null where the verdict is unknown, with the cause in `rule`.
-    ("f1", pa.float64()),
-    ("answer", pa.string()),
-    ("outcome", pa.string()),
-    ("rule", pa.string()),
-    ("span_start", pa.int32()),
-    ("span_end", pa.int32()),
-    ("gives_seed_gold", pa.bool_()),  # Null unless it is a wrong answer, and the gold differs from the seed's.
-]
-SCHEMA = pa.schema(_SAMPLE_COLUMNS + _VERDICT_COLUMNS)
-
-Progress = Callable[[int, int], None]  # Called with the steps done and their total.
 # Grades batches in order, here or on several cores.
 MapBatches = Callable[[Iterable[list[Job]]], Iterable[list[Verdicts]]]
 _BATCH_RESPONSES, _BATCH_CHARACTERS = 500, 2_000_000
@@ -164,9 +126,9 @@ class _Rows:
             sample_rows.append(self._sample_row(loaded, record, self._is_cut_off(record, seems_cut_off)))
             default_rows.append(("default", *default))
             paper_rows.append(("paper", *paper))
-        shared = _arrays(sample_rows, _SAMPLE_COLUMNS)
-        self.default.append(pa.table(shared + _arrays(default_rows, _VERDICT_COLUMNS), schema=SCHEMA))
-        self.paper.append(pa.table(shared + _arrays(paper_rows, _VERDICT_COLUMNS), schema=SCHEMA))
+        shared = _arrays(sample_rows, SAMPLE_COLUMNS)
+        self.default.append(pa.table(shared + _arrays(default_rows, VERDICT_COLUMNS), schema=SCHEMA))
+        self.paper.append(pa.table(shared + _arrays(paper_rows, VERDICT_COLUMNS), schema=SCHEMA))
 
     def _is_cut_off(self, record: Record, seems_cut_off: bool) -> bool | None:
         """The file's word counts first. A response that seems whole may still have been cut off."""
@@ -177,7 +139,7 @@ class _Rows:
         return False if self._marks_only_cut_offs else None
 
     def _sample_row(self, loaded: _Loaded, record: Record, is_cut_off: bool | None) -> tuple[Any, ...]:
-        """The values of `_SAMPLE_COLUMNS`, in order."""
+        """The values of `SAMPLE_COLUMNS`, in order."""
         sample, item, steps = loaded.sample, loaded.sample.item, record.step_rewards
         perturbation = self._perturbations.get(item.perturbation or "")
         return (

@@ -11,7 +11,8 @@ from gsmboard.formats import Record
 from gsmboard.formats.records import tidy
 from gsmboard.grading import grade
 from gsmboard.scoring.alignment import Alignment, own_gold
-from gsmboard.scoring.scores import FILES_VERDICT, NEARLY_ALL, Scores
+from gsmboard.scoring.schema import NEARLY_ALL
+from gsmboard.scoring.scores import FILES_VERDICT, Scores
 
 
 @dataclass

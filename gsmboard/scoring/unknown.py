@@ -2,8 +2,7 @@
 
 from gsmboard.errors import Message, Remedy
 from gsmboard.formats.failures import OF_REQUESTS
-from gsmboard.grading.answer_types.latex import TIMED_OUT
-from gsmboard.grading.verdict import SANDBOX_LACKS
+from gsmboard.grading.verdict import SANDBOX_LACKS, TIMED_OUT
 from gsmboard.wording import Row, one_line, percent
 
 _MOST_CAUSES = 3

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from gsmboard.grading import Grader, Verdict
-from gsmboard.grading.answer_types.by_type import Expected, Verdicts, verdicts
-from gsmboard.grading.answer_types.latex import TIMED_OUT
-from gsmboard.grading.verdict import SANDBOX_LACKS
+from gsmboard.grading.answer_types.by_type import Verdicts, verdicts
+from gsmboard.grading.answer_types.expected import Expected
+from gsmboard.grading.verdict import SANDBOX_LACKS, TIMED_OUT
 
 # A response, where the model's own text starts in it, its finish reason, and what it is graded by.
 Job = tuple[str, int, str | None, Expected]

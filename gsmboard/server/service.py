@@ -20,11 +20,11 @@ from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.report import Prepared
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline
+from gsmboard.progress import Progress
 from gsmboard.publishing.consent import left_out
 from gsmboard.publishing.mirror import Mirror
 from gsmboard.publishing.view import PublicCatalog, for_grading_uploads
 from gsmboard.scope import NO_BENCHMARK
-from gsmboard.scoring.scores import Progress
 from gsmboard.server.access import LOCAL, ForbiddenError, HourlyLimit, Identity, Policy, TooLargeError, TooOftenError
 from gsmboard.server.consent import ServerConsent
 from gsmboard.server.previews import Previews

@@ -8,8 +8,8 @@ on its side. Where a seed is simply right or wrong, the result is exactly Cloppe
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads `special` on first use, which a table from the cache does not need.
 from numpy.typing import NDArray
-from scipy.special import betaincinv, stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -70,7 +70,9 @@ def _bound(sums: Sums, side: int, more: Floats | float = 0) -> Floats:
     squares = aa - 2 * share * ab + share**2 * bb + (side * size - share * (size + more)) ** 2
     variance = squares / total**2 * (seeds + 1) / (seeds + 2)
     sample_size = share * (1 - share) / variance - 1
-    quantile = betaincinv(share * sample_size, (1 - share) * sample_size, 1 - ALPHA / 2 if side else ALPHA / 2)
+    quantile = scipy.special.betaincinv(
+        share * sample_size, (1 - share) * sample_size, 1 - ALPHA / 2 if side else ALPHA / 2
+    )
     return np.where(abs(share - side) < _ROUNDING, side, quantile)
 
 
@@ -80,5 +82,5 @@ def _bounds_of_a_length(sums: Sums) -> tuple[Floats, Floats]:
     mean = a / b
     squares = np.maximum(aa - 2 * mean * ab + mean**2 * bb, 0)
     error = np.sqrt(squares * seeds / (seeds - 1)) / b
-    factor = np.exp(stdtrit(seeds - 1, 1 - ALPHA / 2) * error / mean)
+    factor = np.exp(scipy.special.stdtrit(seeds - 1, 1 - ALPHA / 2) * error / mean)
     return mean / factor, mean * factor

@@ -10,8 +10,8 @@ the two ends would not do: one large difference among small ones makes a t-test 
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import stdtr, stdtrit
 
 from gsmboard.stats.intervals import ALPHA, Floats
 from gsmboard.wording import FEWEST_SOLVED_SEEDS
@@ -151,13 +151,13 @@ def bounds(deltas: Floats, spread: Floats, extra: Floats, seeds: float) -> Float
     """The lower bound of the first difference, and the upper bound of the second."""
     signs = np.array([-1, 1])
     errors = np.sqrt(spread + (signs * extra - deltas / seeds) ** 2)
-    return (deltas + signs * (extra + stdtrit(seeds, 1 - ALPHA / 2) * errors)) * seeds / (seeds + 1)
+    return (deltas + signs * (extra + scipy.special.stdtrit(seeds, 1 - ALPHA / 2) * errors)) * seeds / (seeds + 1)
 
 
 def p_value(delta: ArrayLike, spread: Floats, extra: Floats, seeds: float) -> Floats:
     """`spread` is the sum of the seeds' squared influences on the difference."""
     statistic = (np.abs(delta) - extra) / np.sqrt(spread + (extra + np.abs(delta) / seeds) ** 2)
-    return np.minimum(2 * stdtr(seeds, -statistic), 1)
+    return np.minimum(2 * scipy.special.stdtr(seeds, -statistic), 1)
 
 
 def holm(p_values: ArrayLike) -> Floats:

@@ -25,15 +25,17 @@ def smallest_drop(first: Floats, second: Floats, size: Floats) -> float | None:
     trials = max(min(_TRIALS, _MOST_CELLS // len(size)), 100)
     shape = (trials, len(size))
     swapped, luck = random.random(shape) < 0.5, random.random(shape)
-    ours, theirs = np.where(swapped, first, second), np.where(swapped, second, first)
     total, seeds = size.sum(), len(size)
+    weights = size / total
+    # Each seed's part in the difference, if our run keeps the seed and if it loses it.
+    if_kept = np.where(swapped, first - second, second - first) / total
+    if_lost = -np.where(swapped, second, first) / total
 
     def is_seen(step: int) -> bool:
-        after_drop = np.where(luck >= step / _STEPS, ours, 0)
-        parts = (after_drop - theirs) / total
-        delta = parts.sum(axis=1)
-        spread = ((parts - np.outer(delta, size / total)) ** 2).sum(axis=1)
-        extra = extra_seed((parts**2).sum(axis=1), abs(parts).sum(axis=1), seeds)
+        parts = np.where(luck >= step / _STEPS, if_kept, if_lost)
+        delta, squares = parts.sum(axis=1), np.vecdot(parts, parts)
+        spread = np.maximum(squares - 2 * delta * (parts @ weights) + delta**2 * (weights @ weights), 0)
+        extra = extra_seed(squares, np.abs(parts, out=parts).sum(axis=1), seeds)
         return bool(((delta < 0) & (p_value(delta, spread, extra, seeds) < ALPHA)).mean() >= POWER)
 
     step = bisect_left(range(_STEPS + 1), True, key=is_seen)

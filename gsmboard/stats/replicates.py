@@ -10,8 +10,8 @@ replicates often lie close together by luck, and then look as sure as many.
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
 
 from gsmboard.stats.intervals import ALPHA, Floats
 from gsmboard.stats.paired import Terms, most_noise, paired_difference
@@ -141,12 +141,12 @@ def _replicates_needed(gap: Gap) -> float:
     lasting = np.maximum(gap.question_variance - sum(each.luck / each.replicates for each in gap.spreads), 0)
     planned = gap._replace(question_variance=lasting + sum(each.luck for each in spreads) / counts, spreads=spreads)
     error = np.sqrt(lasting + sum(each.variance for each in spreads) / counts)
-    enough = counts[gap.assured > planned.margin() + ndtri(POWER) * error]
+    enough = counts[gap.assured > planned.margin() + scipy.special.ndtri(POWER) * error]
     return enough[0] if len(enough) else np.nan
 
 
 def _quantile(freedom: float | Floats, alpha: float) -> Floats:
-    return -stdtrit(freedom, alpha / 2)
+    return -scipy.special.stdtrit(freedom, alpha / 2)
 
 
 def _rates(terms: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr, stdtr
+import scipy
 
 from gsmboard.stats.intervals import Floats
 
@@ -14,7 +14,7 @@ def sign_test(changes: Floats) -> float:
     up, down = int((changes > 0).sum()), int((changes < 0).sum())
     if up + down == 0:
         return np.nan
-    return min(2 * float(bdtr(min(up, down), up + down, 0.5)), 1.0)
+    return min(2 * float(scipy.special.bdtr(min(up, down), up + down, 0.5)), 1.0)
 
 
 def rank_correlation(first: pd.Series, second: pd.Series) -> tuple[float, float]:
@@ -26,4 +26,4 @@ def rank_correlation(first: pd.Series, second: pd.Series) -> tuple[float, float]
     if len(first) < _FEWEST_RUNS:
         return correlation, np.nan
     statistic = abs(correlation) * np.sqrt(freedom / max(1 - correlation**2, 1e-12))
-    return correlation, 2 * float(stdtr(freedom, -statistic))
+    return correlation, 2 * float(scipy.special.stdtr(freedom, -statistic))

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from gsmboard import disk
 from gsmboard.errors import GsmboardError
-from gsmboard.store import evidence
+from gsmboard.store import evidence, examples
 
 ORM, PRM, LOG_PROBABILITY, EXACT = "ORM", "PRM", "log-probability", "exact"
 FROM_FILE = "file"  # A step label comes from the run's file, or from an EXACT annotation.
@@ -69,7 +69,8 @@ def read_annotation(path: Path, stamp: disk.Stamp | None) -> Annotation:
     name = path.stem.partition("_")[2]
     if facts.get("kind") not in _COLUMN_OF or not isinstance(facts.get("about"), dict) or not _NAME.fullmatch(name):
         raise disk.damaged(path, ValueError())
-    disk.verify(path)
+    if path.parent != examples.ANNOTATIONS:  # Those came with the package, and every command would read them.
+        disk.verify(path)
     return Annotation(name, facts["kind"], facts["about"], path, stamp)
 
 

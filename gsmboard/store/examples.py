@@ -9,6 +9,7 @@ from gsmboard.resources import RESULTS
 
 ON_THE_BOARD = RESULTS / "predictions"
 TO_FETCH = RESULTS / "examples"
+BENCHMARKS = RESULTS / "benchmarks"
 ANNOTATIONS = RESULTS / "annotations"
 FETCH_COMMAND = "gsmboard fetch examples"
 

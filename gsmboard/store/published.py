@@ -47,8 +47,9 @@ def studies_in(folders: list[Path], problems: Problems) -> list[Study]:
     found = {}
     warnings: list[str] = []
     for folder in folders:
-        for path in sorted(folder.glob("*.toml")):
-            stamps = tuple(map(disk.stamp, sorted(folder.glob(f"{path.stem}*"))))
+        tables = disk.files_in(folder, ".csv")
+        for path in disk.files_in(folder, ".toml"):
+            stamps = tuple(map(disk.stamp, [path, *tables]))
             try:
                 found[path.stem] = _study(path, stamps)
             except InputError as error:

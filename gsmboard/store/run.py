@@ -1,5 +1,6 @@
 """A run as a catalog hands it out."""
 
+import os
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -44,6 +45,13 @@ class Run:
     def date(self) -> str:
         """The date that its label or its files state, or else the day on which it was added."""
         return self.record.stated_date or self.record.added[:10]
+
+    @property
+    def scores_state(self) -> str:
+        """A text that changes whenever the run's scores or annotations do, and is the same in every process."""
+        path = self.watched[-1]
+        added = "".join(f" {each.name} {each.stamp}" for each in self.annotations)
+        return f"{os.path.basename(path)} {disk.stamp(path)}{added}"  # noqa: PTH119 - pathlib is slow for every run of every query
 
     def records(self) -> list[Record]:
         return evidence.read_records(self.store.evidence_path(self.id))

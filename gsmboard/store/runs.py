@@ -16,7 +16,7 @@ from platformdirs import user_data_path
 
 from gsmboard import disk
 from gsmboard.errors import GsmboardError, Message
-from gsmboard.scoring.scores import SCORES_VERSION
+from gsmboard.scoring.schema import SCORES_VERSION
 from gsmboard.store.dates import date_in_names
 from gsmboard.store.evidence import is_public_copy
 from gsmboard.wording import composed, without_folders

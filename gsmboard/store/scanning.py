@@ -51,7 +51,7 @@ class RunScanner:
     def _annotations(self, store: Store, run_ids: set[str], warnings: list[str]) -> dict[str, tuple[Annotation, ...]]:
         """Each run's annotations. They need not be in the run's store: the owner can annotate a shipped run."""
         stores = filter(None, (self._shipped, store, self._own))
-        paths = {path.name: path for each in stores for path in each.annotations.glob("[!.]*.parquet")}
+        paths = {path.name: path for each in stores for path in disk.files_in(each.annotations, ".parquet")}
         found: dict[str, tuple[Annotation, ...]] = {}
         for name, path in sorted(paths.items()):
             run_id = name.partition("_")[0]

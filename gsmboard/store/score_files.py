@@ -6,12 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from gsmboard import disk
-from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.registry import BenchmarkRegistry
 from gsmboard.errors import GsmboardError, Message
-from gsmboard.grading.compare import symbolic
-from gsmboard.scoring.alignment import NEEDS_MATH_VERIFY, Aligner
-from gsmboard.scoring.scores import score
 from gsmboard.store import annotations
 from gsmboard.store.problems import Problems
 from gsmboard.store.run import Run
@@ -32,7 +28,9 @@ class ScoreFiles:
             if not self._is_whole(path):
                 if run.shipped:
                     raise GsmboardError("gsmboard's own files have changed since it started. Start it again.")
-                disk.write_bytes(path, _rescored(run, benchmarks))
+                from gsmboard.store.rescoring import rescored  # It loads the grader, which is seldom needed here.
+
+                disk.write_bytes(path, rescored(run, benchmarks))
             self._verified[path] = disk.stamp(path)
         except GsmboardError as error:
             self._problems.replace(subject, [Message(left_out, str(error))])
@@ -72,26 +70,6 @@ class ScoreFiles:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
-
-
-def _rescored(run: Run, benchmarks: BenchmarkRegistry) -> bytes:
-    records = run.records()
-    aligner = Aligner(records)
-    benchmark = run.benchmark_in(benchmarks)
-    alignment = aligner.on(benchmark) if benchmark else aligner.on_own_gold()
-    was_graded_whole = run.record.reader_version > 1 and "left out" not in run.record.doubts
-    if NEEDS_MATH_VERIFY in alignment.left_out and was_graded_whole:
-        symbolic.require()  # Otherwise the figures would cover only the numeric items, and no doubt would say so.
-    return disk.parquet_bytes(score(run.id, records, alignment).table)
-
-
-def answered_items(run: Run, scores: Path | None, benchmark: Benchmark) -> set[str]:
-    """The items of a benchmark, which need not be the run's own, on which the run has known verdicts."""
-    answered = set(Aligner(run.records()).on(benchmark).items)
-    if scores:
-        rows = disk.read_table(scores, ["item", "score"])
-        answered -= set(rows["item"].filter(rows["score"].is_null()).to_pylist())
-    return answered
 
 
 def spare_folder() -> Path:

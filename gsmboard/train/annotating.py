@@ -7,8 +7,8 @@ import pandas as pd
 
 from gsmboard.board import Board
 from gsmboard.errors import GsmboardError
+from gsmboard.progress import Progress
 from gsmboard.runner.prompts import BUILT_IN, PLAIN, load_prompt
-from gsmboard.scoring.scores import Progress
 from gsmboard.store.annotations import EXACT, KEY, LOG_PROBABILITY, PRM, NewAnnotation, checked_name
 from gsmboard.store.catalog import Run
 from gsmboard.train.samples import Sample, exactly_labelled

@@ -10,8 +10,8 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoModelForTokenClassification
 
 from gsmboard.errors import GsmboardError
+from gsmboard.progress import Progress
 from gsmboard.runner.prompts import PLAIN, Prompt, load_prompt
-from gsmboard.scoring.scores import Progress
 from gsmboard.store.annotations import LOG_PROBABILITY, ORM, PRM
 from gsmboard.train.encoding import Encoded, Encoder
 from gsmboard.train.fitting import padded

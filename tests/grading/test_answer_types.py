@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import gsmboard
 from gsmboard.grading.answer_types import choice, latex
-from gsmboard.grading.answer_types.by_type import Expected, likely_type, verdicts
+from gsmboard.grading.answer_types.by_type import likely_type, verdicts
+from gsmboard.grading.answer_types.expected import Expected
 from gsmboard.grading.compare import symbolic
 from gsmboard.grading.languages.known import PHRASES, language_code, language_of
 from gsmboard.integrations.verl import compute_score

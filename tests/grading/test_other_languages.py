@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gsmboard.grading import grade
-from gsmboard.grading.answer_types.by_type import Expected, verdicts
+from gsmboard.grading.answer_types.by_type import verdicts
+from gsmboard.grading.answer_types.expected import Expected
 from gsmboard.grading.languages.detection import languages_in
 
 ABSTAINED = {

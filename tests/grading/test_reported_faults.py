@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gsmboard.grading import grade
-from gsmboard.grading.answer_types.by_type import Expected, verdicts
+from gsmboard.grading.answer_types.by_type import verdicts
+from gsmboard.grading.answer_types.expected import Expected
 
 RETRACTED_BOXES = [
     (r"At first I get \boxed{26}. But that counts the driver twice, so the right count is \boxed{", None),

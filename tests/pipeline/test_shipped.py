@@ -4,12 +4,13 @@ import json
 import shutil
 
 import pytest
+from gsmboard.pipeline.examples import add_examples
 
 import gsmboard
 from gsmboard import Board, disk
 from gsmboard.errors import GsmboardError
 from gsmboard.pipeline import shipped
-from gsmboard.pipeline.shipped import add_examples, open_catalog
+from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.publishing.deploy_docker import space_files
 from gsmboard.resources import APP_ROOT, RESULTS
 from gsmboard.store import examples
@@ -65,7 +66,7 @@ def small_package(tmp_path, monkeypatch, with_shipped):
     lines = example.path.with_name("runs.toml").read_text().splitlines()
     (folder / "predictions" / "runs.toml").write_text(next(line for line in lines if example.run_id in line))
     monkeypatch.setattr(examples, "ON_THE_BOARD", folder / "predictions")
-    monkeypatch.setattr(shipped, "_BENCHMARKS", folder / "benchmarks")
+    monkeypatch.setattr(examples, "BENCHMARKS", folder / "benchmarks")
     monkeypatch.setattr(shipped, "GRADED", folder / "graded")
     monkeypatch.setattr(shipped, "user_cache_path", lambda *names, **options: tmp_path / "cache")
     shipped.grade_into(folder / "graded")

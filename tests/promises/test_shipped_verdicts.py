@@ -16,6 +16,7 @@ import pytest
 from gsmboard import Board, Scope, disk
 from gsmboard.grading import GRADER_VERSION
 from gsmboard.pipeline import shipped
+from gsmboard.pipeline.grade_examples import add_examples
 from gsmboard.store.catalog import Catalog
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -32,7 +33,7 @@ def graded_now(folder):
     """The shipped runs and the other examples, all graded afresh into a store in this folder."""
     shipped.grade_into(folder / "graded")
     catalog = Catalog(shutil.copytree(folder / "graded", folder / "home"))
-    shipped.add_examples(catalog, MORE_MODELS)
+    add_examples(catalog, MORE_MODELS)
     board = Board(catalog)
     runs = sorted(catalog.runs(), key=lambda run: run.id)
     return {run.id: verdicts(board, run) for run in runs}

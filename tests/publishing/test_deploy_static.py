@@ -5,9 +5,10 @@ import re
 import shutil
 
 import pytest
+from gsmboard.pipeline.examples import add_examples
 from huggingface_hub import SpaceCard
 
-from gsmboard.pipeline.shipped import add_examples, open_catalog
+from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.publishing import deploy_static
 from gsmboard.resources import RESULTS
 from gsmboard.store.catalog import Catalog

@@ -14,7 +14,8 @@ from gsmboard.formats.perturbation_names import CRITICAL_THINKING
 from gsmboard.formats.propose.fields import share
 from gsmboard.grading import canonical_gold
 from gsmboard.grading.answer_types import choice, latex
-from gsmboard.grading.answer_types.by_type import ANSWER_TYPES, likely_type
+from gsmboard.grading.answer_types.by_type import likely_type
+from gsmboard.grading.answer_types.expected import ANSWER_TYPES
 from gsmboard.grading.languages.known import has_decimal_comma, language_code, language_of
 
 TERM = re.compile(r"\d+(?:\.\d+)?")

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from gsmboard.grading.answer_types import choice, latex
+from gsmboard.grading.answer_types.expected import Expected
 from gsmboard.grading.answer_types.span import grade_words
 from gsmboard.grading.compare.number import canonical_gold, within_tolerance
 from gsmboard.grading.grader import Grader, grade
@@ -16,7 +16,6 @@ from gsmboard.grading.verdict import Verdict
 
 Verdicts = tuple[Verdict, Verdict, float | None]  # The default grader's, the paper's, and F1.
 
-ANSWER_TYPES = ("number", "span", "latex", "choice")
 _SYMBOLIC = re.compile(
     r"\\[a-zA-Z]{2}|\^"  # A LaTeX command, or a power.
     r"|^-?\d*[a-z]$"  # 2x
@@ -24,17 +23,6 @@ _SYMBOLIC = re.compile(
 )
 _MIN_SHARE_SYMBOLIC = 0.05
 _MIN_SHARE_LETTERS = 0.9
-
-
-class Expected(NamedTuple):
-    """All that a response to one item is graded by."""
-
-    gold: str | None
-    answer_type: str = "number"
-    accepted: str | None = None  # For a span: JSON of the accepted answers.
-    tolerance: str | None = None
-    language: str | None = None  # The question's language. None is English.
-    options: tuple[str, ...] = ()  # For a choice: the options' texts.
 
 
 def verdicts(grader: Grader | None, response: str, expected: Expected, finish_reason: str | None = None) -> Verdicts:

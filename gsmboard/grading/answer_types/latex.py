@@ -9,9 +9,7 @@ from gsmboard.grading.extract.unmarked_answers import DECLINING_RULES
 from gsmboard.grading.numbers.numerals import canonical
 from gsmboard.grading.text.decoding import readable
 from gsmboard.grading.text.sentences import sentence_end, sentence_start
-from gsmboard.grading.verdict import Finding, Span, Verdict
-
-TIMED_OUT = "the comparison ran out of time"
+from gsmboard.grading.verdict import TIMED_OUT, Finding, Span, Verdict
 
 # A formula between delimiters. The group that matched holds the formula.
 _MATH = re.compile(

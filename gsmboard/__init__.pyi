@@ -1,0 +1,13 @@
+from .editing import add_benchmark as add_benchmark
+from .editing import label as label
+from .errors import GsmboardError as GsmboardError
+from .errors import InputError as InputError
+from .grading import Grader as Grader
+from .grading import Verdict as Verdict
+from .grading import grade as grade
+from .grading.compare.drop import drop_score as drop_score
+from .ingestion import ingest as ingest
+from .integrations.rewards import reward as reward
+from .notebook import Board as Board
+from .pipeline.asking import NeedsChoiceError as NeedsChoiceError
+from .scope import Scope as Scope

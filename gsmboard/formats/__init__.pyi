@@ -1,0 +1,14 @@
+from .containers.sources import display_name as display_name
+from .containers.sources import find_files as find_files
+from .containers.sources import may_hold_results as may_hold_results
+from .errors import NothingReadError as NothingReadError
+from .errors import NotResultsError as NotResultsError
+from .maps import FieldMap as FieldMap
+from .names import ROLES as ROLES
+from .plain_rows import read_files as read_files
+from .plain_rows import read_rows as read_rows
+from .reading import read_results as read_results
+from .records import READER_VERSION as READER_VERSION
+from .records import Record as Record
+from .records import ResultsFile as ResultsFile
+from .records import Upload as Upload
