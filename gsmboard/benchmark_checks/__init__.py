@@ -45,7 +45,7 @@ def limits(benchmark: Benchmark) -> list[str]:
     """Sentences on what could not be checked, since an item without a flag may still have a fault."""
     unknown = ", ".join(each.name for each in benchmark.perturbations if each.name not in rules.RULES)
     unsolved = sum(not item.solution and item.gold != "None" for item in benchmark.items)
-    foreign = sum(item.expected.language is not None for item in benchmark.items)
+    foreign = sum(item.foreign_language is not None for item in benchmark.items)
     found = []
     if not benchmark.pairs:
         found.append("It has no pairs, so only its solutions were checked.")

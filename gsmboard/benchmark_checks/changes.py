@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import Match, SequenceMatcher
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from gsmboard.benchmark_checks.quantities import Quantity, Token, quantities, tokens
+from gsmboard.benchmark_checks.quantities import Quantity, quantities, tokens
 from gsmboard.benchmarks.items import Item
 from gsmboard.grading import canonical_gold
 
@@ -36,11 +36,11 @@ class Change:
     seed: Item
     variant: Item
 
-    @property
+    @cached_property
     def is_readable(self) -> bool:
         """Whether the numbers and words can be compared. Both questions must be English, and not too long."""
         items = self.seed, self.variant
-        return all(item.expected.language is None and len(tokens(item.question)) <= _MAX_TOKENS for item in items)
+        return all(item.foreign_language is None and len(tokens(item.question)) <= _MAX_TOKENS for item in items)
 
     @cached_property
     def old(self) -> list[Quantity]:
@@ -96,36 +96,40 @@ class Change:
         after = _topic_stems(self.variant.question)
         return len(before & after) / len(before) if before else 1
 
-    @property
+    @cached_property
     def _words_kept(self) -> int:
         return sum(block.size for block in self._blocks)
 
     @cached_property
     def _blocks(self) -> list[Match]:
         """The runs of tokens that both questions have. Any number matches any other."""
-        before = [_plain(token) for token in tokens(self.seed.question)]
-        after = [_plain(token) for token in tokens(self.variant.question)]
+        before, after = _as_aligned(self.seed.question), _as_aligned(self.variant.question)
+        if before == after:
+            return [Match(0, 0, len(before))]
         return SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
 
 
 def gold_value(item: Item) -> Fraction | None:
     """The item's gold as a number, or None if it is not a number."""
-    return number_in(item.gold or "") if item.expected.answer_type == "number" else None
+    return number_in(item.gold or "") if item.type_of_answer == "number" else None
 
 
+@lru_cache(maxsize=256)
 def number_in(gold: str) -> Fraction | None:
     number = canonical_gold(gold)
     return None if number is None or number == "None" else Fraction(number)
 
 
+@lru_cache(maxsize=16)
 def _topic_stems(question: str) -> set[str]:
     words = [token for token in tokens(question) if isinstance(token, str)]
     return {word[:_STEM_LENGTH] for word in words if len(word) >= _STEM_LENGTH} - _COMMON_STEMS
 
 
-def _plain(token: Token) -> str:
-    """The token as it is aligned. Plurals are dropped, since a changed number may need one."""
-    return _ANY_NUMBER if isinstance(token, Quantity) else token.removesuffix("s")
+@lru_cache(maxsize=16)
+def _as_aligned(question: str) -> list[str]:
+    """Plurals are dropped, since a changed number may need one."""
+    return [token.removesuffix("s") if isinstance(token, str) else _ANY_NUMBER for token in tokens(question)]
 
 
 def _beyond(numbers: Sequence[Quantity], others: Sequence[Quantity]) -> list[Quantity]:
@@ -133,7 +137,7 @@ def _beyond(numbers: Sequence[Quantity], others: Sequence[Quantity]) -> list[Qua
     unmatched = list(others)
     left = []
     for number in numbers:
-        equal = [other for other in unmatched if other.meanings & number.meanings]
+        equal = [other for other in unmatched if other.may_equal(number)]
         if equal:
             same_spelling = [other for other in equal if other.text == number.text]
             unmatched.remove(same_spelling[0] if same_spelling else equal[0])

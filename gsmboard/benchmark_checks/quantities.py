@@ -15,7 +15,7 @@ _IN_ONE_WORD = re.compile(
     r"|an? (third|fourth|quarter|fifth|sixth|eighth|tenth)(?= (?:of|as|that|the|more|less)\b))\b"
 )
 _DIGITS = re.compile(r"[0-9]{1,30}")
-_WORD = re.compile(r"[^\W\d_]+")
+_WHOLE_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]+")  # Not the rest of a word of which a number took a part.
 
 
 class Quantity(NamedTuple):
@@ -51,6 +51,11 @@ class Quantity(NamedTuple):
         """The values by which a calculation may write this number: 25% is 25 or 0.25."""
         return {self.value, self.value / 100} if self.is_percent else {self.value}
 
+    def may_equal(self, other: "Quantity") -> bool:
+        if self.is_percent or other.is_percent:
+            return bool(self.meanings & other.meanings)
+        return self.value == other.value
+
 
 Token = str | Quantity
 
@@ -58,7 +63,7 @@ Token = str | Quantity
 @lru_cache(maxsize=256)
 def tokens(text: str) -> tuple[Token, ...]:
     text = text.lower()
-    found: list[tuple[int, int, Token]] = []
+    found: list[tuple[int, int, Quantity]] = []
     for number in (*numerals(text), *spelled_numbers(text)):
         if number.value is not None:
             written = text[number.start : number.end]
@@ -70,15 +75,15 @@ def tokens(text: str) -> tuple[Token, ...]:
         stem = word[1] or word[2]
         value = Fraction(_MULTIPLES[stem]) if stem in _MULTIPLES else Fraction(1, _PARTS[stem])
         found.append((*word.span(), Quantity(value, word[0])))
-    found += [(*word.span(), word[0]) for word in _WORD.finditer(text)]
-    # Where tokens overlap, as "two" and "two thirds" do, keep the earliest and then the longest.
-    kept = []
+    # Where numbers overlap, as "two" and "two thirds" do, keep the earliest and then the longest.
+    kept: list[Token] = []
     kept_until = 0
-    for start, end, token in sorted(found, key=lambda entry: (entry[0], -entry[1])):
+    for start, end, quantity in sorted(found, key=lambda entry: (entry[0], -entry[1])):
         if start >= kept_until:
-            kept.append(token)
+            kept += _WHOLE_WORD.findall(text, kept_until, start)
+            kept.append(quantity)
             kept_until = end
-    return tuple(kept)
+    return (*kept, *_WHOLE_WORD.findall(text, kept_until))
 
 
 def quantities(text: str) -> list[Quantity]:

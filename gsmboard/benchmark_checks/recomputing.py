@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from gsmboard.benchmark_checks.changes import Change, gold_value
 from gsmboard.benchmark_checks.quantities import Quantity
@@ -60,13 +61,16 @@ def check(change: Change) -> Iterator[Result]:
 def _meanings(change: Change) -> Meanings:
     """What the constants and the numbers of the seed's question become in the variant."""
     asked = change.seed.question.lower()
-    known: Meanings = {
-        Fraction(number): {Fraction(number)} for number, words in _CONSTANTS.items() if re.search(words, asked)
-    }
+    known: Meanings = {constant: {constant} for constant in _constants_for(asked)}
     for old, new in change.aligned:
         for before, after in _forms(old, new):
             known.setdefault(before, set()).add(after)
     return known
+
+
+@lru_cache(maxsize=16)
+def _constants_for(question: str) -> list[Fraction]:
+    return [Fraction(number) for number, words in _CONSTANTS.items() if re.search(words, question)]
 
 
 def _recomputed(steps: list[str], change: Change) -> Fraction:

@@ -23,7 +23,7 @@ def check(item: Item) -> list[Result]:
     gold = gold_value(item) if item.solution else None
     if not item.solution or gold is None:
         return []
-    if item.expected.language:
+    if item.foreign_language:
         return [Result(name, SKIPPED, "Only English solutions are read.") for name in ("arithmetic", ENDS_ON_GOLD)]
     work, marked = item.solution, ""
     if "####" in work:

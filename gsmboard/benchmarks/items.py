@@ -50,16 +50,24 @@ class Item(NamedTuple):
         return self.perturbation not in (None, SEED)
 
     @property
+    def foreign_language(self) -> str | None:
+        """The question's language, stated or guessed. None stands for English."""
+        language = self.language or _language_of(self.question)
+        return None if not language or language.partition("_")[0] == ENGLISH else language
+
+    @property
+    def type_of_answer(self) -> str:
+        return self.graded_as or ("span" if self.accepted else "number")
+
+    @property
     def expected(self) -> Expected:
         """What the grader needs to know of this item."""
-        language = self.language or _language_of(self.question)
-        is_english = not language or language.partition("_")[0] == ENGLISH
         return Expected(
             gold=self.gold,
-            answer_type=self.graded_as or ("span" if self.accepted else "number"),
+            answer_type=self.type_of_answer,
             accepted=self.accepted,
             tolerance=self.tolerance,
-            language=None if is_english else language,
+            language=self.foreign_language,
             options=self._options() if self.graded_as == "choice" else (),
         )
 
@@ -75,7 +83,7 @@ class Item(NamedTuple):
         return f" {stated}" if any(stated) else ""
 
 
-_language_of = lru_cache(maxsize=64)(language_of)  # An item's samples mostly follow each other.
+_language_of = lru_cache(maxsize=2**15)(language_of)  # Each of an item's samples and checks asks again.
 
 
 def perturbations_of(items: Iterable[Item], stated: Sequence[Perturbation] = ()) -> tuple[Perturbation, ...]:
@@ -115,7 +123,8 @@ class Benchmark:
         unchanged: int = 0,
     ) -> "Benchmark":
         absent = [None] * table.num_rows
-        columns = (table[field].to_pylist() if field in table.column_names else absent for field in Item._fields)
+        filled = {name for name in table.column_names if table[name].null_count < table.num_rows}
+        columns = (table[field].to_pylist() if field in filled else absent for field in Item._fields)
         items = tuple(map(Item._make, zip(*columns, strict=True)))
         return cls(name, content_hash, origin, items, perturbations_of(items, stated), unchanged)
 

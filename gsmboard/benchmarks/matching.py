@@ -14,10 +14,11 @@ from gsmboard.formats.grouping import grouped
 
 # A number with its sign and inner punctuation. Operators between numbers count as inner: 5 + 3 is not 5 - 3.
 _NUMBER = re.compile(
-    r"((?=[-.\d])"
-    r"(?:(?<![\w).-])-)?"  # A minus sign, but not a hyphen.
-    r"(?:(?<![\w.])\.)?"  # The point of .5, but not a full stop.
-    r"\d+(?:(?:[.,:]| {0,3}[-+*/] {0,3})\d+)*)"
+    r"([-.\d]"  # A pattern that opens with a set of characters is searched for much faster.
+    r"(?:(?<=\d)\d*"
+    r"|(?<=-)(?<![\w).-]-)\.?\d+"  # A minus sign, but not a hyphen.
+    r"|(?<=\.)(?<![\w.]\.)\d+)"  # The point of .5, but not a full stop.
+    r"(?:(?:[.,:]| {0,3}[-+*/] {0,3})\d+)*)"
 )
 _NOT_KEPT = re.compile(r"[^\w\0]+|_")
 _ASCII_NOT_KEPT = bytes(code for code in range(1, 128) if not chr(code).isalnum())

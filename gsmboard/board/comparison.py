@@ -9,7 +9,7 @@ import pandas as pd
 from gsmboard.benchmarks.perturbations import Perturbation, in_order, named
 from gsmboard.board import terms
 from gsmboard.board.engine import fetch
-from gsmboard.board.queries import Queries
+from gsmboard.board.queries import Queries, stacked
 from gsmboard.errors import GsmboardError, Message, Remedy
 from gsmboard.scope import Scope
 from gsmboard.scoring.schema import NEARLY_ALL
@@ -180,14 +180,18 @@ def disagreements(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 
 def drops(queries: Queries, runs: Sequence[Run], scope: Scope, by: str) -> pd.DataFrame:
     """For each run and part, variant accuracy minus seed accuracy on its pairs, and whether that is chance."""
-    rows = []
-    for run in runs:
-        found = terms.side_by_side(queries, [run], scope, ("overall", by))  # The same rows serve `compare`.
-        for part in (part for part, rate in found if rate == "seed_accuracy" and part != "all"):
-            variants, seeds = found[part, "variant_accuracy"].of_run(0), found[part, "seed_accuracy"].of_run(0)
-            rows.append((run.id, part, *paired_difference("accuracy", variants, seeds, seeds.counted[1])))
-    frame = pd.DataFrame(rows, columns=["run_id", by, *Difference._fields])
+    tested = [queries.cached(("drops", run, scope, by), partial(_drops_of, queries, run, scope, by)) for run in runs]
+    frame = stacked(tested, ["run_id", by, *Difference._fields])
     return corrected(frame.astype(dict.fromkeys(Difference._fields, float)), frame["run_id"])
+
+
+def _drops_of(queries: Queries, run: Run, scope: Scope, by: str) -> pd.DataFrame:
+    found = terms.side_by_side(queries, [run], scope, ("overall", by))  # The same rows serve `compare`.
+    rows = []
+    for part in (part for part, rate in found if rate == "seed_accuracy" and part != "all"):
+        variants, seeds = found[part, "variant_accuracy"].of_run(0), found[part, "seed_accuracy"].of_run(0)
+        rows.append((run.id, part, *paired_difference("accuracy", variants, seeds, seeds.counted[1])))
+    return pd.DataFrame(rows, columns=["run_id", by, *Difference._fields])
 
 
 def corrected(rows: pd.DataFrame, families: pd.Series) -> pd.DataFrame:

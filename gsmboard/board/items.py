@@ -1,12 +1,13 @@
 """The items behind the figures. Scores come from the views, and text from the evidence only when it is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
@@ -19,6 +20,7 @@ from gsmboard.store.annotations import FROM_FILE, KEY, response_keys
 from gsmboard.store.run import Run
 from gsmboard.wording import FACETS, FAILURES, UNKNOWN
 
+_BATCH = 4 * disk.ROW_GROUP
 _NOT_EXPORTED = ("model", "prompt", "extracted", "likely_correct", "borrowed")
 _FROM_THE_FILE = [
     "question",
@@ -74,7 +76,6 @@ _SAMPLES = """
         decoded_samples.item is not null as counted
     from samples
     left join decoded_samples using (item, pair_tag, sample)
-    where $items is null or item in (select unnest($items::varchar[]))
     order by samples.evidence_row, item
 """
 
@@ -116,6 +117,9 @@ class RunItems:
     def __init__(self, queries: Queries) -> None:
         self._queries = queries
 
+    def response_batches(self, run: str, scope: Scope) -> Iterator[pd.DataFrame]:
+        return response_batches(self._queries, self._queries.find(run, scope), scope)
+
     def filtered(self, run: str, scope: Scope, text: str = "", **wanted: str) -> pd.DataFrame:
         """The items whose question holds `text`, and that pass each of the `wanted` filters."""
         rows = of_run(self._queries, self._queries.find(run, scope), scope)
@@ -123,7 +127,7 @@ class RunItems:
         if text:
             kept &= rows["question"].str.contains(text, case=False, regex=False)
         for name, value in wanted.items():
-            kept &= _passes(rows, name, value)
+            kept &= passes(rows, name, value)
         return rows[kept]
 
     def failures(self, run: str, scope: Scope) -> pd.DataFrame:
@@ -159,12 +163,11 @@ class RunItems:
     def left_out(self, run: str, scope: Scope) -> pd.DataFrame:
         """The stored responses that have no verdict: they match no item, or were replaced."""
         found = self._queries.find(run, scope)
-        with self._queries.cursor([found], EVERYTHING) as cursor:
-            scored = {row for (row,) in cursor.sql("select distinct evidence_row from scores").fetchall()}
-            stored = disk.read_table(found.store.evidence_path(found.id), ["run_id"]).num_rows
-            rows = pd.Series([row for row in range(stored) if row not in scored], dtype=int)
-            kept = [name for name in evidence.SCHEMA.names if name not in _NOT_EXPORTED]
-            return evidence_of(found, rows, kept).rename(columns={"correct": "file_verdict"})
+        scored = self._queries.kept_query("select distinct evidence_row from scores", found, EVERYTHING)
+        stored = disk.read_table(found.store.evidence_path(found.id), ["run_id"]).num_rows
+        rows = pd.Series(np.setdiff1d(np.arange(stored), scored["evidence_row"].to_numpy()))
+        kept = [name for name in evidence.SCHEMA.names if name not in _NOT_EXPORTED]
+        return evidence_of(found, rows, kept).rename(columns={"correct": "file_verdict"})
 
     def grading_summary(self, run: str, scope: Scope) -> tuple[pd.DataFrame, pd.DataFrame]:
         """How the grader read the responses, and where the paper's grader differs, by perturbation."""
@@ -202,27 +205,37 @@ def _places(perturbations: pd.Series, benchmark: Benchmark | None) -> pd.Series:
 
 def responses(queries: Queries, run: Run, scope: Scope, only: Sequence[str] | None = None) -> pd.DataFrame:
     """One row for each sample of all items, or of `only` these, with its raw response and what the file said of it."""
-    with queries.cursor([run], scope) as cursor:
-        benchmark = queries.benchmark_of(run)
-        samples = cursor.sql(_SAMPLES, params={"items": None if only is None else list(only)})
-        rows = samples.to_arrow_table().to_pandas()
-        given = _from_the_file(run, rows, scope.reward_model)
+    return pd.concat(response_batches(queries, run, scope, only), ignore_index=True)
+
+
+def response_batches(
+    queries: Queries, run: Run, scope: Scope, only: Sequence[str] | None = None
+) -> Iterator[pd.DataFrame]:
+    """The rows of `responses` in one or more frames, since a large run's texts do not fit in memory."""
+    benchmark = queries.benchmark_of(run)
+    samples = queries.kept_query(_SAMPLES, run, scope)
+    if only is not None:
+        samples = samples.filter(pc.is_in(samples["item"], pa.array(only, pa.string())))
+    overlay = run.overlay(scope.reward_model) if run.annotations or scope.reward_model else None
+    for start in range(0, max(len(samples), 1), _BATCH):
+        rows = samples.slice(start, _BATCH).to_pandas()
+        given = _from_the_file(run, rows, overlay)
         rows = _with_questions(run, benchmark, rows.drop(columns="reward")).join(given)
-        return rows.drop(columns="evidence_row").astype(dict.fromkeys(("span_start", "span_end", "tokens"), "Int64"))
+        yield rows.drop(columns="evidence_row").astype(dict.fromkeys(("span_start", "span_end", "tokens"), "Int64"))
 
 
-def _from_the_file(run: Run, samples: pd.DataFrame, reward_model: str | None) -> pd.DataFrame:
+def _from_the_file(run: Run, samples: pd.DataFrame, overlay: pa.Table | None) -> pd.DataFrame:
     """The evidence of these samples, with the run's annotations laid over it."""
     given = evidence_of(run, samples["evidence_row"], _FROM_THE_FILE).rename(columns={"correct": "file_verdict"})
-    given[KEY] = response_keys(given.pop("question"), given["response"].astype(object).where(pd.notna, None))
+    given[KEY] = response_keys(given.pop("question").tolist(), given["response"].to_numpy(object, na_value=None))
     given["label_kind"] = pd.Series(FROM_FILE, samples.index, dtype="str").where(samples["first_error_step"].notna())
-    if not run.annotations and not reward_model:
+    if overlay is None:
         return given
-    overlay = run.overlay(reward_model).drop_columns("first_error_step")
-    return given.assign(**overlay.take(samples["evidence_row"].to_numpy(dtype=int)).to_pandas())
+    laid_over = overlay.drop_columns("first_error_step").take(samples["evidence_row"].to_numpy(dtype=int))
+    return given.assign(**laid_over.to_pandas())
 
 
-def _passes(rows: pd.DataFrame, name: str, value: str) -> pd.Series:
+def passes(rows: pd.DataFrame, name: str, value: str) -> pd.Series:
     """Which items pass one filter. With several samples, an item passes if any of its samples does."""
     if name == "category":
         return _is_in_category(rows, value)

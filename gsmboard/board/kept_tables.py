@@ -13,13 +13,14 @@ import scipy
 
 from gsmboard import disk
 from gsmboard.resources import PACKAGE
+from gsmboard.store.runs import Store
 
 _MOST_BYTES = 256 * 2**20
 
 
 class KeptTables:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, store: Store) -> None:
+        self._root, self._folder = store.root, store.cache / "tables"
 
     def get(self, key: object, make: Callable[[], pa.Table]) -> pa.Table:
         """The key's `repr` must hold all that the table depends on, besides gsmboard's code."""
@@ -35,12 +36,15 @@ class KeptTables:
             return None
 
     def keep(self, key: object, table: pa.Table) -> None:
+        if not self._root.exists():  # Looking at the published figures makes no store.
+            return
         with suppress(OSError):  # A store that cannot be written to is slower, and no less right.
             disk.write_bytes(self._path(key), disk.parquet_bytes(table))
             self._delete_the_oldest()
 
     def _path(self, key: object) -> Path:
-        return self._folder / f"{hashlib.sha256(repr((code_hash(), key)).encode()).hexdigest()[:32]}.parquet"
+        whole_key = (code_hash(), duckdb.__version__, scipy.__version__, key)
+        return self._folder / f"{hashlib.sha256(repr(whole_key).encode()).hexdigest()[:32]}.parquet"
 
     def _delete_the_oldest(self) -> None:
         room = _MOST_BYTES
@@ -52,10 +56,11 @@ class KeptTables:
 
 @cache
 def code_hash() -> str:
-    """Any change to gsmboard, or to a library that figures rest on, makes all that was kept stale."""
-    content = hashlib.sha256(f"{duckdb.__version__} {scipy.__version__}".encode())
+    """Any change to gsmboard makes all that was kept stale."""
+    content = hashlib.sha256()
     for folder, inner, names in os.walk(PACKAGE):
         inner[:] = sorted(set(inner) - {"__pycache__", "_app"})
         for name in sorted(names):
-            content.update(Path(folder, name).read_bytes())
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 - pathlib takes twice as long
+                content.update(file.read())
     return content.hexdigest()[:16]

@@ -25,7 +25,7 @@ _FRAMES_KEPT = 64
 class Queries:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.kept = KeptTables(catalog.store.cache / "tables")
+        self.kept = KeptTables(catalog.store)
         self._frames: SharedCache[pd.DataFrame] = SharedCache(_FRAMES_KEPT)
 
     def runs(self, scope: Scope) -> list[Run]:

@@ -51,9 +51,16 @@ def side_by_side(
     def grid(part: str, metric: str) -> Floats:
         """a, b and size by run and seed, with NaN where there is no term."""
         found = np.full((3, len(runs), len(seeds)), np.nan)
-        own = groups.get((part, metric), [])
+        own = groups[part, metric]
         found[:, run_places[own], seed_places[own]] = numbers[:, own]
         return found
+
+    def at_end(part: str, metric: str, counted: Floats) -> Floats:
+        """Only a run with unknown verdicts has terms of its own for a rate's ends."""
+        if (part, metric) not in groups:
+            return counted
+        own = grid(part, metric)
+        return np.where(np.isnan(own), counted, own)
 
     by_rate = {}
     for part, rate in groups:
@@ -62,10 +69,7 @@ def side_by_side(
         counted = grid(part, rate)
         is_shared = ~np.isnan(counted[0]).any(axis=0)
         if is_shared.any():
-            # Only a run with unknown verdicts has terms for the ends.
-            ends = (
-                np.where(np.isnan(end), counted, end) for end in (grid(part, f"{rate}_min"), grid(part, f"{rate}_max"))
-            )
+            ends = at_end(part, f"{rate}_min", counted), at_end(part, f"{rate}_max", counted)
             terms = Terms(*(end[:2, :, is_shared] for end in (counted, *ends)))
             by_rate[part, rate] = OfRuns(terms, sizes=counted[2, 0, is_shared])
     return by_rate

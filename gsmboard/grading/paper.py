@@ -11,9 +11,9 @@ _NUMBER = re.compile(r"-?\d[\d,]*+(?:\.\d[\d,]*+)?(?:/\d[\d,]*+)?")
 _REFUSAL = re.compile(
     r"(?:not|doesn't) (?:specify|mention|provide)|can't provide|(?:don't|do not) know"
     r"|don't have enough information|do not have enough|(?:cannot|can't) (?:calculate|determine)"
-    r"|missing necessary information|none",
-    re.IGNORECASE,
+    r"|missing necessary information|none"
 )
+_LAST_CHARACTERS = 100
 
 
 def grade_paper(response: str | None, gold: str) -> Verdict:
@@ -21,7 +21,7 @@ def grade_paper(response: str | None, gold: str) -> Verdict:
     expected = read_gold(gold).value
     text = response or ""
     if expected is None:
-        if refusal := _REFUSAL.search(text):
+        if refusal := _REFUSAL.search(text.replace("İ", "I").lower()):  # That letter would change the offsets.
             return Verdict(True, None, "abstained", refusal.span(), "refusal phrase")
         if "####" not in text:
             return Verdict(True, None, "abstained", None, "no ####")
@@ -38,7 +38,9 @@ def _locate(text: str) -> tuple[Span | None, str]:
         line_end = text.find("\n", marker)
         if number := _NUMBER.search(text, marker, line_end if line_end >= 0 else len(text)):
             return _span(number), "####"
-    last = deque(_NUMBER.finditer(text), maxlen=1)
+    # No number holds a space, so the search may start at one, and most texts have a number near their end.
+    near_the_end = text.rfind(" ", 0, max(0, len(text) - _LAST_CHARACTERS)) + 1
+    last = deque(_NUMBER.finditer(text, near_the_end), maxlen=1) or deque(_NUMBER.finditer(text), maxlen=1)
     span = _span(last[0]) if last else None
     return span, "last number"
 

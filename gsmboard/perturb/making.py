@@ -38,7 +38,7 @@ def seeds_of(benchmark: Benchmark) -> tuple[list[Problem], int]:
     usable = [
         Problem.of(item.question, item.solution or "", item.gold or "")
         for item in given
-        if item.expected.answer_type == "number" and canonical_gold(item.gold or "") not in (None, "None")
+        if item.type_of_answer == "number" and canonical_gold(item.gold or "") not in (None, "None")
     ]
     if not usable:
         raise GsmboardError(f"No problem in {benchmark.origin} has a number as its answer. Give seeds that do.")

@@ -66,7 +66,7 @@ def notes_on_rules(alignment: Alignment) -> list[str]:
     items, notes = list(alignment.items.values()), []
     if not alignment.benchmark and items and items[0].graded_as:
         notes.append(f"The golds were taken for {items[0].graded_as} answers.")
-    languages = Counter(item.expected.language for item in items if item.expected.language)
+    languages = Counter(item.foreign_language for item in items if item.foreign_language)
     if languages:
         notes.append(
             f"Numbers were read by the language of {counted(languages.total(), 'question')} "

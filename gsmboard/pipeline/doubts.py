@@ -112,7 +112,7 @@ def _has_lower_limit_mattered(rows: Sequence[int], records: Sequence[Record], ta
 def _on_language(alignment: Alignment, tally: Tally) -> dict[str, str]:
     """In a language that the grader does not know, an abstention is graded as wrong."""
     unanswerable = (alignment.items[item] for item in tally.missed_abstentions)
-    unheard = sum(item.expected.language not in (None, ENGLISH, *GLOSSARIES) for item in unanswerable)
+    unheard = sum(item.foreign_language not in (None, ENGLISH, *GLOSSARIES) for item in unanswerable)
     if not unheard:
         return {}
     return {

@@ -1,6 +1,7 @@
 """An item with its responses as HTML, and the list that leads to it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,6 +24,8 @@ _ITEMS_A_PAGE = 30
 MOST_RELATIVES = 12  # Cards beside an open item's card. A seed may have hundreds of variants.
 _OUTCOMES_OF_FAILURES = {"needless_abstention": ["abstained"], "missing_answer": ["no_answer"]}
 _WITH_AN_ANSWER = (None, "answered", "noticed_but_guessed")  # The outcomes of the other failures.
+_OF_A_VERDICT = ("score", "outcome", "answer", "rule", "f1")
+_GAP = Markup("<gap>")  # No escaped text holds it.
 
 
 class Response(NamedTuple):
@@ -96,9 +99,20 @@ def tally(samples: list[Row]) -> str:
     return f"{right}." if len(counted) == len(samples) else f"{right}; the rule counts sample {counted[0]}."
 
 
-def one_sample(sample: Row) -> Markup:
-    """A sample as it stands on a card, without the links to the other samples."""
-    return Markup(html.macros("response.html").shown(Response(sample, 1, [], "", *_marked(sample), "")))
+def one_sample(sample: Row) -> str:
+    """A sample's HTML as it stands on a card, without the links to the other samples."""
+    text, notes = _marked(sample)
+    before, after = _around_the_text(tuple([sample[name] for name in _OF_A_VERDICT]), tuple(notes), bool(text))
+    return "".join([before, text or "", after])
+
+
+@lru_cache(maxsize=16384)
+def _around_the_text(graded: tuple[Hashable, ...], notes: tuple[str, ...], has_text: bool) -> tuple[str, str]:
+    """Many samples differ only in their text, and the template takes longer than marking the text does."""
+    sample = dict(zip(_OF_A_VERDICT, graded, strict=True))
+    shown = Response(sample, 1, [], "", _GAP if has_text else None, list(notes), "")
+    before, _, after = str(html.macros("response.html").shown(shown)).partition(_GAP)
+    return before, after
 
 
 def _marked(sample: Row) -> tuple[Markup | None, list[str]]:
@@ -113,8 +127,9 @@ def _marked(sample: Row) -> tuple[Markup | None, list[str]]:
         skipped = max(middle - half, 0)
         notes.append(f"{_LONGEST_SHOWN:,} of {len(text):,} characters are shown. The run's export has all.")
     shown = text[skipped : skipped + _LONGEST_SHOWN]
-    # In another language, 1.200 and 3,5 would look like slips.
-    slip = first_slip(shown) if language_of(shown) in (None, ENGLISH) else None
+    slip = first_slip(shown)
+    if slip and language_of(shown) not in (None, ENGLISH):
+        slip = None  # In another language, 1.200 and 3,5 would look like slips.
     if slip:
         notes.append(
             f"Arithmetic slip in the underlined line: {slip.written}, where it comes to {float(slip.value):,.10g}."

@@ -2,6 +2,8 @@
 
 import io
 import json
+import pickle
+import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -40,8 +42,8 @@ _RESULT_FIELDS = (
 
 
 def write(board: Board, runs: Sequence[Run], scope: Scope, form: str, out: BinaryIO) -> None:
-    """Write one run at a time, so that memory does not grow with their number."""
-    frames = (_rows(board, run, scope) for run in runs)
+    """Write a few thousand rows at a time, so that memory grows with neither the runs nor their responses."""
+    frames = (rows for run in runs for rows in _batches(board, run, scope))
     if form == "parquet":
         with pq.ParquetWriter(out, _SCHEMA, compression="zstd") as writer:
             for rows in frames:
@@ -50,7 +52,7 @@ def write(board: Board, runs: Sequence[Run], scope: Scope, form: str, out: Binar
         for at, rows in enumerate(frames):
             text = tables.render(rows[_SCHEMA.names], "csv")
             if at > 0:
-                text = text.partition("\n")[2]  # Only the first run has the header.
+                text = text.partition("\n")[2]  # Only the first batch has the header.
             out.write(text.encode())
     else:
         for run in runs:
@@ -59,11 +61,18 @@ def write(board: Board, runs: Sequence[Run], scope: Scope, form: str, out: Binar
 
 def results(board: Board, run: Run, scope: Scope) -> Iterator[tuple[Row, Row]]:
     """Each response twice: with its verdict, and as the row of a results JSONL."""
-    graded = tables.records(_rows(board, run, scope))
-    exported = [_result(row, run.record) for row in graded]
-    about = {export.RUN: _about(run.record, exported if _counts_all(scope, run.record) else None)}
-    for row, result in zip(graded, exported, strict=True):
-        yield row, result | about
+    digests, batches = [], 0
+    with tempfile.TemporaryFile() as waiting:  # Each row carries the checksum of all rows, so they wait here for it.
+        for rows in _batches(board, run, scope):
+            batch = [(row, _result(row, run.record)) for row in tables.records(rows)]
+            digests += [export.digest(result) for _, result in batch]
+            pickle.dump(batch, waiting)
+            batches += 1
+        about = {export.RUN: _about(run.record, digests if _counts_all(scope, run.record) else [])}
+        waiting.seek(0)
+        for _ in range(batches):
+            for row, result in pickle.load(waiting):
+                yield row, result | about
 
 
 def as_bytes(board: Board, run: Run, scope: Scope, form: str) -> bytes:
@@ -72,14 +81,21 @@ def as_bytes(board: Board, run: Run, scope: Scope, form: str) -> bytes:
     return out.getvalue()
 
 
-def _rows(board: Board, run: Run, scope: Scope) -> pd.DataFrame:
+def _batches(board: Board, run: Run, scope: Scope) -> Iterator[pd.DataFrame]:
+    """The graded responses, and then those that have no verdict."""
     about = {"model": run.name, "prompt": run.record.prompt, "benchmark": run.record.benchmark, "grader": scope.grader}
-    rows = board.responses(run.id, scope)
+
+    def finished(rows: pd.DataFrame) -> pd.DataFrame:
+        error = pd.Series(FAILED, rows.index, dtype="str").where(rows["failed"].eq(True))
+        return rows.assign(error=error, **about).astype(
+            dict.fromkeys(("first_error_step", "sample", "tokens"), "Int64")
+        )
+
+    for graded in board.run_items.response_batches(run.id, scope):
+        yield finished(graded)
     left_out = board.run_items.left_out(run.id, scope)
     if not left_out.empty:
-        rows = pd.concat([rows, left_out.assign(run_id=run.id, counted=False)], ignore_index=True)
-    rows["error"] = pd.Series(FAILED, rows.index, dtype="str").where(rows["failed"].eq(True))
-    return rows.assign(**about).astype(dict.fromkeys(("first_error_step", "sample", "tokens"), "Int64"))
+        yield finished(pd.concat([graded[:0], left_out.assign(run_id=run.id, counted=False)], ignore_index=True))
 
 
 def _counts_all(scope: Scope, record: RunRecord) -> bool:
@@ -87,11 +103,11 @@ def _counts_all(scope: Scope, record: RunRecord) -> bool:
     return is_own_benchmark and scope.critical_thinking and not scope.excluded_items and scope.first_samples is None
 
 
-def _about(record: RunRecord, all_rows: list[dict[str, Any]] | None) -> dict[str, Any]:
+def _about(record: RunRecord, digests: list[bytes]) -> dict[str, Any]:
     """What makes the file come back as this run. A part of the run gets no checksum, and is a run of its own."""
     about = {
         "id": record.run_id,
-        "checksum": export.checksum(map(export.digest, all_rows)) if all_rows else None,
+        "checksum": export.checksum(digests) if digests else None,
         "benchmark_hash": record.benchmark_hash,
         "labels": {name: getattr(record, name) for name in LABELS if getattr(record, name) is not None},
         "doubts": reading_doubts(record.doubts),

@@ -42,6 +42,8 @@ def changes(seed: str, variant: str) -> Markup:
         return marked(variant, [])
     before = [word.group().casefold() for word in old]
     after = [word.group().casefold() for word in new]
+    if before == after:
+        return marked(variant, [])
     matcher = SequenceMatcher(None, before, after, autojunk=False)
     if len(after) >= _FEWEST_WORDS_OF_A_PROBLEM and matcher.ratio() < _LEAST_ALIKE:
         return marked(variant, [])

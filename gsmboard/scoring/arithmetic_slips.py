@@ -4,33 +4,36 @@ It would rather miss a slip than accuse a sound line: whatever may be algebra, r
 """
 
 import re
+from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from gsmboard.scoring.steps import expression_of, value_of
+from gsmboard.scoring.steps import OPERATIONS, expression_of, value_of
 
 _LONGEST_LINE, _LONGEST_NUMBER = 600, 30
-_LATEX = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"\\(?:text|mathrm|textbf|mathbf|boxed)\{([^{}]*)\}", r" \1 "),
-        (r"\{,\}|,\\!", ","),
-        (r"(\d) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1 \2/\3"),
-        (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
-        (r"\\times|\\cdot|[×·]|(?<=[\d)] )x(?= [\d($])", "*"),
-        (r"\\div|÷", ":div:"),
-        (r"\\left|\\right|\\[,;! ]|\\?\$|[€£&]|\*\*", " "),
-        (r"\\[\[\]()]", " ; "),
-        (r"\\%", "%"),
-        (r"[−–]", "-"),
-        (r"(?<=\d),(?=\d{3}\b)", ""),
-        (r"(?<=[a-z]) ?/ ?(?=[a-z])", " "),  # Miles/hour is a unit.
-        (r"\([a-z' ]+\)", " "),  # So is a remark in brackets.
-        (r"^\s*(?:[-*•]|\d+[.)])\s+", " "),
-        (r"(?<![\d./])(\d+)/(\d+)(?![\d./])(?=.*:div:)|(?<=:div: )(\d+)/(\d+)", r"(\1\3/\2\4)"),
-        (r":div:", "/"),
-        (r"(?<=/ )(\d+/\d+)", r"(\1)"),
+# These turn LaTeX and other spellings into plain sums, in order. A rewriting is tried only if the line has its sign.
+_REWRITINGS = [
+    (sign, re.compile(pattern), replacement)
+    for sign, pattern, replacement in (
+        ("{", r"\\(?:text|mathrm|textbf|mathbf|boxed)\{([^{}]*)\}", r" \1 "),
+        (",", r"\{,\}|,\\!", ","),
+        ("frac", r"(\d) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1 \2/\3"),
+        ("frac", r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
+        ("", r"\\times|\\cdot|×|·|x(?<=[\d)] x)(?= [\d($])", "*"),
+        ("", r"\\div|÷", ":div:"),
+        ("", r"\\(?:left|right|[,;! $])|\$|€|£|&|\*\*", " "),
+        ("\\", r"\\[\[\]()]", " ; "),
+        ("%", r"\\%", "%"),
+        ("", r"[−–]", "-"),
+        (",", r",(?<=\d,)(?=\d{3}\b)", ""),
+        ("/", r"(?<=[a-z]) ?/ ?(?=[a-z])", " "),  # Miles/hour is a unit.
+        ("(", r"\([a-z' ]+\)", " "),  # So is a remark in brackets.
+        ("", r"^\s*(?:[-*•]|\d+[.)])\s+", " "),
+        (":div:", r"(?<![\d./])(\d+)/(\d+)(?![\d./])(?=.*:div:)|(?<=:div: )(\d+)/(\d+)", r"(\1\3/\2\4)"),
+        (":div:", r":div:", "/"),
+        ("/ ", r"(?<=/ )(\d+/\d+)", r"(\1)"),
     )
 ]
 _ANNOTATION = re.compile(r"<<([^<>]*)>>")
@@ -42,6 +45,7 @@ _UNCHECKABLE = re.compile(
 _NOT_UNITS = {"of", "and", "or", "is", "are", "so", "to", "by", "than", "then", "times", "plus", "minus", "in", "for"}
 # What follows one of these words is only part of a sum.
 _BINDS = {"of", "times", "plus", "minus", "by", "twice", "over", "from"}
+_ADDING, _MULTIPLYING = {"+", "-"}, {"*", "/"}
 _CONVERSIONS = (10, 100, 1000, 60, 3600, 12, 24, 7, 16)
 
 
@@ -56,7 +60,8 @@ def first_slip(response: str) -> Slip | None:
     start = 0
     for line in response.split("\n"):
         if "=" in line and len(line) <= _LONGEST_LINE:
-            for text in (*_ANNOTATION.findall(line), _ANNOTATION.sub("", line)):
+            texts = [*_ANNOTATION.findall(line), _ANNOTATION.sub("", line)] if "<<" in line else [line]
+            for text in texts:
                 if found := _false_equation(text):
                     return Slip((start, start + len(line.rstrip())), *found)
         start += len(line) + 1
@@ -65,19 +70,20 @@ def first_slip(response: str) -> Slip | None:
 
 def _false_equation(line: str) -> tuple[str, Fraction] | None:
     text = line.lower()
-    for pattern, replacement in _LATEX:
-        text = pattern.sub(replacement, text)
-    if _UNCHECKABLE.search(text):
-        return None
+    for sign, pattern, replacement in _REWRITINGS:
+        if sign in text:
+            text = pattern.sub(replacement, text)
     sides = [_TOKEN.findall(side) for side in text.split("=")]
     for left, right in pairwise(sides):
-        closing_sum = _closing_sum(left)
-        if closing_sum is None:
-            continue
         written = _opening_number(right)
-        if written is None:
+        closing_sum = _closing_sum(left) if written else None
+        if written is None or closing_sum is None:
             continue
         terms, units = closing_sum
+        if _is_plainly_right(terms, written):
+            continue
+        if _UNCHECKABLE.search(text):
+            return None
         value = _value(terms)
         if value is None or abs(value) >= 10**_LONGEST_NUMBER:
             continue
@@ -88,10 +94,26 @@ def _false_equation(line: str) -> tuple[str, Fraction] | None:
     return None
 
 
+def _is_plainly_right(terms: list[str], written: str) -> bool:
+    """Whether a chain such as 3 + 4 - 2 comes to exactly the written number. Most do, and this is quick to see."""
+    signs = terms[1::2]
+    if not (_ADDING.issuperset(signs) or _MULTIPLYING.issuperset(signs)):
+        return False
+    try:
+        value = Decimal(terms[0])
+        for sign, number in zip(signs, terms[2::2], strict=True):
+            value = OPERATIONS[sign](value, Decimal(number))
+        return value == Decimal(written)
+    except (ArithmeticError, ValueError):  # It has a percentage, a bracket or a division by zero.
+        return False
+
+
+@lru_cache(maxsize=4096)
 def _is_number(token: str) -> bool:
     return token.rstrip("%")[-1:].isdecimal() and len(token) <= _LONGEST_NUMBER
 
 
+@lru_cache(maxsize=4096)
 def _is_unit(token: str) -> bool:
     return len(token) > 1 and token.replace("'", "").isalpha() and token not in _NOT_UNITS
 

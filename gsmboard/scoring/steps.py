@@ -17,7 +17,7 @@ _PARAGRAPH = re.compile(r"\S.*?(?=\n\s*\n|\s*\Z)", re.DOTALL)
 _LINE = re.compile(r"\S.*")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
-_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _SPELLINGS = str.maketrans("×x÷", "**/")
 
 
@@ -87,5 +87,5 @@ def value_of(expression: Expression) -> Fraction | None:
     sign, left, right = expression[0], value_of(expression[1]), value_of(expression[2])
     if left is None or right is None or (sign == "/" and right == 0):
         return None
-    value: Fraction = _OPERATIONS[sign](left, right)
+    value: Fraction = OPERATIONS[sign](left, right)
     return value

@@ -10,7 +10,7 @@ import pytest
 
 import gsmboard
 from gsmboard import Board, GsmboardError, Scope, disk
-from gsmboard.board import engine
+from gsmboard.board import engine, kept_tables
 from tests.made_up import add_benchmark, mostly, write_run
 
 SORT = "select max(place) from (select row_number() over (order by md5(range::varchar)) as place from range(2000000))"
@@ -51,13 +51,15 @@ def test_no_temporary_relation_has_a_views_name(run, monkeypatch):
 
 @pytest.mark.parametrize("change", ["DuckDB", "view"])
 def test_summaries_are_made_again_when_their_method_changes(run, home, monkeypatch, change):
-    before = {path.name for path in (home / "cache").iterdir()}
+    Board().table()
+    before = {path.name for path in (home / "cache").glob("*.parquet")}
     if change == "DuckDB":
         monkeypatch.setattr(duckdb, "__version__", "99.0.0")
     else:
         monkeypatch.setitem(engine.SQL, "another", "-- A change.")
+        monkeypatch.setattr(kept_tables, "code_hash", lambda: "of the changed view")
     Board().table()
-    after = {path.name for path in (home / "cache").iterdir()}
+    after = {path.name for path in (home / "cache").glob("*.parquet")}
     assert before
     assert after
     assert before.isdisjoint(after)

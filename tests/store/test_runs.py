@@ -164,7 +164,7 @@ def test_a_run_from_a_later_release_is_named_on_standard_error_and_never_replace
 @pytest.mark.parametrize("damage", [os.unlink, lambda path: path.write_bytes(flip(path.read_bytes()))])
 def test_what_is_derived_is_rebuilt(two_runs, home, damage):
     expected = Board().table()
-    for path in [*(home / "scores").iterdir(), *(home / "cache").iterdir()]:
+    for path in [*(home / "scores").iterdir(), *(home / "cache").rglob("*.parquet")]:
         damage(path)
     board = Board()
     assert board.table().equals(expected)

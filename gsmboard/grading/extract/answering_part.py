@@ -56,8 +56,9 @@ _MAX_PREAMBLE = 2000
 def find_answering_part(text: str) -> Span | None:
     """Where the answer can be, in a lower-case response. Returns None if a reasoning block never closes."""
     tags = find_tags(text)
-    again = _STARTS_AGAIN.search(text) if "####" in text else None
-    if again and not (tags and tags[0].start < again.end()):
+    first_tag = tags[0].start if tags else len(text)
+    again = _STARTS_AGAIN.search(text) if text.find("####", 0, first_tag) >= 0 else None
+    if again and again.end() <= first_tag:
         return 0, _run_on_start(text, 0, again.end())
     if not tags:
         return 0, _run_on_start(text, 0, len(text))
@@ -117,15 +118,16 @@ def block_before(text: str, part_start: int) -> Span:
 
 def _run_on_start(text: str, start: int, end: int) -> int:
     """Where the model goes on to a question of its own making, or `end`. The `in` tests only save time."""
-    if ":" in text and "question:" in text:
+    part = text[start:end]
+    if ":" in part and "question:" in part:
         inline = _INLINE_HEADER.search(text, start, end)
         if inline and _FINAL_LINE.search(text, start, inline.start()):
             end = inline.start()
-    if ":" in text or "[" in text or "user" in text:
+    if ":" in part or "[" in part or "user" in part:
         end = _new_question_header(text, start, end)
     end = new_topic_start(text, start, end)
     end = moving_on_start(text, start, end)
-    if "?" in text:
+    if "?" in part:
         end = _problem_after_final_line(text, start, end)
     return end
 

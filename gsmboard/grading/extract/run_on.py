@@ -48,7 +48,7 @@ _LOOK_BACK = 3000
 
 def new_topic_start(text: str, start: int, end: int) -> int:
     """Where the new problem starts in a lower-case text, or `end`."""
-    if "\n\n" not in text:
+    if text.find("\n\n", start, end) < 0:
         return end
     for sign, pattern in _ENDINGS:
         ending = pattern.search(text, start, end) if sign in text else None

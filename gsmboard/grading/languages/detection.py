@@ -81,9 +81,11 @@ def _closing(response: str) -> str:
 
 def _by_script(response: str) -> list[str]:
     """Long reasoning in English may hold a stray word of Chinese, which is not worth rewriting it for."""
-    letters = len(_IN_ANY_SCRIPT.findall(response))
-    if letters <= _STRAY_SHARE * len(response) and not _IN_ANY_SCRIPT.search(response[-_CLOSING:]):
-        return []
+    if not _IN_ANY_SCRIPT.search(response[-_CLOSING:]):
+        stray = _STRAY_SHARE * len(response)
+        beyond_latin = len(response) - len(response.encode("latin-1", "ignore"))  # This is much quicker to count.
+        if beyond_latin <= stray or len(_IN_ANY_SCRIPT.findall(response)) <= stray:
+            return []
     found = [code for code, script in _IN_SCRIPT.items() if script.search(response)]
     if "ja" in found:
         return [code for code in found if code != "zh"]

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from json import loads
 
+import msgspec
 import plotly.graph_objects as go
 from markupsafe import Markup
 
@@ -69,7 +69,7 @@ class FileCanvas(Canvas):
 
     def _plot(self, figure: go.Figure, key: str, alt: str) -> None:
         figure.layout.template = None  # The script sets the colours of light or dark.
-        file = self._folder.write_data("charts", loads(figure.to_json()))
+        file = self._folder.write_data("charts", msgspec.Raw(figure.to_json()))
         self.markup(self._macros.chart(file, figure.layout.height, key.partition(" ")[0], alt))
 
     def chart_downloads(self, make: Callable[[], go.Figure], key: str) -> None:

@@ -1,24 +1,33 @@
 """A run's items as the files that the Questions page loads: a list at once, and cards and responses when opened.
 
-Runs that answered the same items share the files of their questions.
+Runs that answered the same items share the files of their questions. The store remembers which files a run has, so
+that writing the site again makes only those of the runs that changed.
 """
 
-from collections.abc import Hashable, Sequence
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
+import msgspec
 import pandas as pd
+import pyarrow as pa
 
-from gsmboard import wording
+from gsmboard import disk, wording
 from gsmboard.board import Board
+from gsmboard.board import items as board_items
+from gsmboard.board.kept_tables import KeptTables
 from gsmboard.reports import cards, item_filters, tables
 from gsmboard.reports.charts import colours
 from gsmboard.reports.site.address import FileAddress
 from gsmboard.reports.site.folder import Folder
 from gsmboard.scope import Scope
+from gsmboard.store.run import Run
 from gsmboard.wording import Row
 
-_CHARACTERS_A_FILE = 400_000
+_BYTES_A_FILE = 400_000
 _OF_A_QUESTION = ["family", "item", "perturbation", "perspective", "question", "seed_question", "gold"]
 _OF_A_SAMPLE = [
     *("item", "sample", "counted", "score", "f1", "outcome", "answer", "rule", "response"),
@@ -28,33 +37,49 @@ _FILTERED_BY = ("score", "outcome", "first_error_step", "cut_off", "gives_seed_g
 
 
 class ItemFiles:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, kept: KeptTables) -> None:
         self._folder = folder
-        self._questions: dict[bytes, str] = {}
+        self._kept = kept
 
-    def of_run(self, board: Board, run_id: str, scope: Scope) -> str:
+    def of_run(self, board: Board, run: Run, scope: Scope) -> str:
         """Write the run's files, and give the name of its list, which names the others."""
+        benchmark = board.benchmarks().get(run.record.benchmark or "")
+        key = ("site's responses", run.scores_state, scope, benchmark and disk.stamp(benchmark.path))
+        return self._once(key, lambda: self._run_files(board, run.id, scope))[0]
+
+    def _once(self, key: object, write: Callable[[], list[str]]) -> list[str]:
+        """The names of the files that `write` makes. It is not called if the site has those files already."""
+        known = self._kept.find(key)
+        if known is not None and self._folder.reuse(names := known["name"].to_pylist()):
+            return list(names)
+        names = write()
+        self._kept.keep(key, pa.table({"name": names}))
+        return names
+
+    def _run_files(self, board: Board, run_id: str, scope: Scope) -> list[str]:
         items = board.items(run_id, scope)
         items = items.assign(family=items["seed"].fillna(items["item"]))
         questions = items.sort_values(["family", "item"])[_OF_A_QUESTION]
         options = item_filters.options(items)
         filters = [(name, value) for name, values in options.items() for value in values]
-        passing = [
-            items.index.isin(board.run_items.filtered(run_id, scope, **{name: value}).index) for name, value in filters
-        ]
+        passing = [board_items.passes(items, name, value).tolist() for name, value in filters]
         passed = _Numbered()
         summaries = _Numbered()
-        places = {item: place for place, item in enumerate(questions["item"])}
+        places = {item: place for place, item in enumerate(questions["item"].tolist())}
         listed = tables.records(items[["item", "samples", "score", "unknown", "answer", "outcome"]])
         rows = [
             [places[row["item"]], summaries[cards.verdict(row)], passed[tuple(passes)]]
-            for row, *passes in zip(listed, *(each.tolist() for each in passing), strict=True)
+            for row, *passes in zip(listed, *passing, strict=True)
         ]
         folder = f"responses/{run_id}"
-        responses = self._responses(board, run_id, scope, filters)
+        content = hashlib.sha256(
+            msgspec.json.encode(pa.Table.from_pandas(questions, preserve_index=False).to_pydict())
+        ).hexdigest()
+        question_files = self._once(("site's questions", content), lambda: self._question_files(questions))
+        response_files = self._by_family(folder, questions, self._responses(board, run_id, scope, filters))
         index = {
-            "questions": self._question_files(questions),
-            "responses": self._by_family(folder, questions, responses),
+            "questions": question_files[0],
+            "responses": response_files,
             "items": rows,
             "summaries": list(summaries),
             "passes": [[at for at, passes in enumerate(each) if passes] for each in passed],
@@ -63,57 +88,71 @@ class ItemFiles:
                 for name, value in filters
             ],
         }
-        return self._folder.write_data(folder, index)
+        return [self._folder.write_data(folder, index), *question_files, *(name for _, name in response_files)]
 
-    def _question_files(self, questions: pd.DataFrame) -> str:
-        key = pd.util.hash_pandas_object(questions, index=False).to_numpy().tobytes()
-        if key not in self._questions:
-            rows = tables.records(questions)
-            families, parts = _Numbered(), _Numbered()
-            marked = {row["item"]: cards.card(row, link=FileAddress("questions")) for row in rows}
-            listed = [
-                [
-                    row["item"],
-                    families[row["family"]],
-                    parts[row["perturbation"], row["perspective"]],
-                    cards.without_passage(row["question"]),
-                ]
-                for row in rows
+    def _question_files(self, questions: pd.DataFrame) -> list[str]:
+        """The list of the questions, and then the files of their cards."""
+        rows = {row["item"]: row for row in tables.records(questions)}
+        families, parts = _Numbered(), _Numbered()
+        listed = [
+            [
+                row["item"],
+                families[row["family"]],
+                parts[row["perturbation"], row["perspective"]],
+                cards.without_passage(row["question"]),
             ]
-            index = {
-                "items": listed,
-                "parts": [[wording.title(part or "question"), colours.of_part(part, group)] for part, group in parts],
-                "cards": self._by_family("questions", questions, marked),
-            }
-            self._questions[key] = self._folder.write_data("questions", index)
-        return self._questions[key]
+            for row in rows.values()
+        ]
+        link = FileAddress("questions")
+        card_files = self._by_family("questions", questions, lambda item: str(cards.card(rows[item], link=link)))
+        index = {
+            "items": listed,
+            "parts": [[wording.title(part or "question"), colours.of_part(part, group)] for part, group in parts],
+            "cards": card_files,
+        }
+        return [self._folder.write_data("questions", index), *(name for _, name in card_files)]
 
-    def _responses(self, board: Board, run_id: str, scope: Scope, filters: Sequence[tuple[str, str]]) -> dict[str, Any]:
-        """Each item's HTML. With several samples: their tally, and what lets the script choose among them."""
+    def _responses(
+        self, board: Board, run_id: str, scope: Scope, filters: Sequence[tuple[str, str]]
+    ) -> Callable[[str], object]:
+        """Gives an item's HTML. With several samples: their tally, and what lets the script choose among them."""
 
         @cache
         def unfit(*values: Hashable) -> list[int]:
             sample = dict(zip(_FILTERED_BY, values, strict=True))
             return [at for at, (name, value) in enumerate(filters) if not cards.fits(sample, {name: value})]
 
-        def about(sample: Row) -> list[Any]:
-            misses = unfit(*(sample[name] for name in _FILTERED_BY))
-            return [cards.one_sample(sample), wording.verdict(sample["score"]), sample["answer"], misses]
+        # Only a sample's HTML is held, and as JSON, which takes the least memory.
+        by_item: dict[str, list[Row]] = defaultdict(list)
+        for batch in board.run_items.response_batches(run_id, scope):
+            for sample in tables.records(batch[_OF_A_SAMPLE]):
+                html = msgspec.Raw(msgspec.json.encode(cards.one_sample(sample)))
+                misses = unfit(*[sample[name] for name in _FILTERED_BY])
+                entry = (html, wording.verdict(sample["score"]), sample["answer"], misses)
+                kept = {"sample": sample["sample"], "score": sample["score"], "counted": sample["counted"]}
+                by_item[sample["item"]].append(kept | {"entry": entry})
 
-        return {
-            item: [cards.tally(samples), *map(about, samples)] if len(samples) > 1 else cards.one_sample(samples[0])
-            for item, samples in cards.by_item(board.responses(run_id, scope)[_OF_A_SAMPLE]).items()
-        }
+        def of_item(item: str) -> object:
+            samples = sorted(by_item[item], key=itemgetter("sample"))
+            if len(samples) == 1:
+                return samples[0]["entry"][0]
+            return [cards.tally(samples), *(sample["entry"] for sample in samples)]
 
-    def _by_family(self, folder: str, questions: pd.DataFrame, values: dict[str, Any]) -> list[tuple[int, str]]:
+        return of_item
+
+    def _by_family(
+        self, folder: str, questions: pd.DataFrame, of_item: Callable[[str], object]
+    ) -> list[tuple[int, str]]:
         """Files of whole families, each after the place of its first item."""
-        files, start, size = [], 0, 0
-        items, families = questions["item"].tolist(), [*questions["family"], None]
+        files, waiting, size = [], [], 0
+        items, families = questions["item"].tolist(), [*questions["family"].tolist(), None]
         for end, item in enumerate(items, 1):
-            size += len(str(values[item]))
-            if end == len(items) or (size > _CHARACTERS_A_FILE and families[end] != families[end - 1]):
-                files.append((start, self._folder.write_data(folder, [values[each] for each in items[start:end]])))
-                start, size = end, 0
+            encoded = msgspec.json.encode(of_item(item))
+            waiting.append(msgspec.Raw(encoded))
+            size += len(encoded)
+            if end == len(items) or (size > _BYTES_A_FILE and families[end] != families[end - 1]):
+                files.append((end - len(waiting), self._folder.write_data(folder, waiting)))
+                waiting, size = [], 0
         return files
 
 

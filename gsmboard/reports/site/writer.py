@@ -56,7 +56,7 @@ class _Site:
         self._names = list(dict.fromkeys([*self._names, *sorted(under.values())]))
         whole = board.showing_only(runs)
         self._boards = {name: whole.showing_only([run for run in runs if under[run] == name]) for name in self._names}
-        self._folder = folder
+        self._folder, self._kept = folder, board.queries.kept
         self._with_items = frozenset(run.id for run in runs if responses and run.has_text)
         self._assets = {
             "style": html.stylesheet("controls.css", "document.css", "site.css"),  # In each page, to spare a request.
@@ -69,7 +69,7 @@ class _Site:
 
     def write(self, submit_to: str | None, progress: Callable[[int, int], None]) -> None:
         rows = {name: board.leaderboard.named(Scope(benchmark=name)) for name, board in self._boards.items()}
-        files, listed = ItemFiles(self._folder), []
+        files, listed = ItemFiles(self._folder, self._kept), []
         done, total = 0, sum(map(len, rows.values()))
         for name, board in self._boards.items():
             scope, graded = Scope(benchmark=name), {run.id for run in board.runs()}
@@ -85,7 +85,7 @@ class _Site:
                 self._report(name, run_id)
                 if run_id in self._with_items:
                     report = str(self._address(name, "report", run=run_id))
-                    file = files.of_run(board, run_id, scope)
+                    file = files.of_run(board, board.find(run_id), scope)
                     listed.append({"id": run_id, "name": run_name, "benchmark": name, "report": report, "file": file})
                 done += 1
                 progress(done, total)
