@@ -33,6 +33,7 @@ _ANCHOR = 16  # Characters at a question's end by which it is looked up inside a
 _SENTENCE = 20  # Characters from which text beside a question may be a sentence of the problem.
 
 
+@lru_cache(maxsize=16)  # A benchmark's rows repeat their seed.
 def question_key(text: str) -> str:
     """The text without case, spacing or punctuation outside numbers. Numbers are fenced, so 5 is not found in 15."""
     if not text.isascii():

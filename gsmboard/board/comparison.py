@@ -180,7 +180,10 @@ def disagreements(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 
 def drops(queries: Queries, runs: Sequence[Run], scope: Scope, by: str) -> pd.DataFrame:
     """For each run and part, variant accuracy minus seed accuracy on its pairs, and whether that is chance."""
-    tested = [queries.cached(("drops", run, scope, by), partial(_drops_of, queries, run, scope, by)) for run in runs]
+    tested = [
+        queries.cached(("uncorrected drops", run, scope, by), partial(_drops_of, queries, run, scope, by))
+        for run in runs
+    ]
     frame = stacked(tested, ["run_id", by, *Difference._fields])
     return corrected(frame.astype(dict.fromkeys(Difference._fields, float)), frame["run_id"])
 

@@ -191,12 +191,13 @@ def check(source: str, form: str, columns: dict[str, str]) -> None:
     GSM-Hard, GSM-IC and MGSM get the rules that fit them, and other perturbations only the general rules.
     """
     from gsmboard import benchmark_checks
-    from gsmboard.board.flags import as_frame
-    from gsmboard.reports import tables
 
     found = benchmark_at(source, columns)
     flags = benchmark_checks.flags(found)
     if form != "text":
+        from gsmboard.board.flags import as_frame
+        from gsmboard.reports import tables
+
         click.echo(tables.render(as_frame(found, flags), form).rstrip())
         return
     _print_flags(flags)

@@ -30,7 +30,7 @@ def reading(workload: Workload) -> Iterator[Timing]:
 
 def writing(workload: Workload) -> Iterator[Timing]:
     with workload.copy() as store, tempfile.TemporaryDirectory(dir=workload.folder) as site:
-        command = ["site", "--out", site, "--benchmark", "full"]
+        command = workload.site_command(site)
         first = store.gsmboard(*command)
         yield "A site, for each run", "command", first._replace(seconds=first.seconds / workload.runs)
         yield "Ingesting a run", "command", store.gsmboard("ingest", workload.new_run)

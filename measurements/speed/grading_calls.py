@@ -16,12 +16,12 @@ import gsmboard
 _BATCHES = 10
 
 
-def ours(response: str, gold: str) -> object:
-    return gsmboard.reward([response], [gold])
+def ours(cases: list[list[str]]) -> object:
+    return gsmboard.reward([response for response, _ in cases], [gold for _, gold in cases])
 
 
-def theirs(response: str, gold: str) -> object:
-    return verify(parse(gold), parse(response))
+def theirs(cases: list[list[str]]) -> object:
+    return [verify(parse(gold), parse(response)) for response, gold in cases]
 
 
 def main(cases_file: Path, out: Path) -> None:
@@ -33,8 +33,7 @@ def main(cases_file: Path, out: Path) -> None:
         for batch in range(_BATCHES + 1):
             for grade in seconds:
                 start = time.process_time()
-                for response, gold in cases[batch :: _BATCHES + 1]:
-                    grade(response, gold)
+                grade(cases[batch :: _BATCHES + 1])
                 if batch:
                     seconds[grade] += time.process_time() - start
         timed = len(cases) - len(cases[:: _BATCHES + 1])

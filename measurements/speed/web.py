@@ -75,7 +75,7 @@ class _Quiet(SimpleHTTPRequestHandler):
 
 def static_site(workload: Workload) -> Iterator[Timing]:
     with workload.copy() as store, tempfile.TemporaryDirectory(dir=workload.folder) as site, browser_page() as page:
-        store.gsmboard("site", "--out", site, "--benchmark", "full", "--include", "model-0", "model-1")
+        store.gsmboard(*workload.site_command(site), "--include", "model-0", "model-1")
         with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=site)) as files:
             threading.Thread(target=files.serve_forever, daemon=True).start()
             for name, file, selector in (

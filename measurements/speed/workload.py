@@ -1,6 +1,7 @@
 """A store of full runs, with the files that it was made from."""
 
 import shutil
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,11 @@ class Workload(NamedTuple):
     def new_run(self) -> Path:
         """The file of a run that the store lacks."""
         return self.folder / "new.jsonl"
+
+    def site_command(self, out: object) -> list[object]:
+        """A release that does not ask for a benchmark's name publishes its text anyway."""
+        usage = subprocess.check_output(self.store.on_one_core("-m", "gsmboard", "site", "--help"), text=True)
+        return ["site", "--out", out, *(["--benchmark", "full"] if "--benchmark" in usage else [])]
 
     def fill(self) -> None:
         if self.new_run.exists():

@@ -20,7 +20,8 @@ _DIGIT = "|".join(_BELOW_TWENTY.split()[:10])
 _SMALL = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{_DIGIT})\b)?|{_BELOW_TWENTY.replace(' ', '|')})\b"
 _SCALE = rf"(?:{'|'.join(SCALES)})\b"
 _SPELLED = re.compile(
-    rf"""\b(?P<sign>negative\ |minus\ )?
+    rf"""(?=[aefmnostz])\b  # Only these letters open a number, which is quick to rule out.
+    (?P<sign>negative\ |minus\ )?
     (?P<whole>(?:{_SMALL}|a(?=\ {_SCALE}))(?:[- ]{_SCALE}(?:,?(?:\ and)?[- ]{_SMALL})?){{0,8}})  # a hundred and five
     (?: \ point(?P<decimals>(?:\ (?:{_DIGIT})\b){{1,8}})                                         # two point five
       | (?P<half>\ and\ a\ half\b)
