@@ -1,4 +1,4 @@
-"""Errors and speed of the grader beside its peers, and how its time grows with a response's length.
+"""Errors of the grader beside its peers, and how its time grows with a response's length.
 
 python -m measurements.grading [--data ../shared/data]      (needs `pip install math-verify`)
 """
@@ -63,21 +63,6 @@ def math_verify_judge() -> Judge:
     return lambda response, gold: bool(verify(parse(gold), parse(response)))
 
 
-def judge_all(judges: dict[str, Judge], rows: Sequence[Row]) -> dict[str, tuple[list[Row], float]]:
-    """Each judge's wrong rows and CPU seconds. They take turns by batch, so that load on the machine hits all alike."""
-    wrong: dict[str, list[Row]] = {name: [] for name in judges}
-    seconds = dict.fromkeys(judges, 0.0)
-    for judge in judges.values():
-        judge("The answer is $\\boxed{1}$.", "1")  # imports and lazy set-up are not grading
-    for first in range(0, len(rows), 500):
-        batch = rows[first : first + 500]
-        for name, judge in judges.items():
-            started = time.process_time()
-            wrong[name] += [row for row in batch if judge(row["response"], row["gold"]) != row["correct"]]
-            seconds[name] += time.process_time() - started
-    return {name: (wrong[name], seconds[name]) for name in judges}
-
-
 def tally(rows: Sequence[Row]) -> list[int]:
     """Numeric and unanswerable rows, in the whole set and then in the third set aside."""
     aside = [row for row in rows if row["model"] in SET_ASIDE]
@@ -86,23 +71,23 @@ def tally(rows: Sequence[Row]) -> list[int]:
 
 def report_peers(rows: Sequence[Row]) -> None:
     with Grader() as grader:
-        results = judge_all(
-            {
-                "gsmboard": lambda response, gold: grade(response, gold).correct,
-                "gsmboard, running programs": lambda response, gold: grader.grade(response, gold).correct,
-                "the paper's rules": lambda response, gold: grade_paper(response, gold).correct,
-                "lm-eval flexible-extract": flexible_filter,
-                "Math-Verify": math_verify_judge(),
-            },
-            rows,
-        )
+        judges: dict[str, Judge] = {
+            "gsmboard": lambda response, gold: grade(response, gold).correct,
+            "gsmboard, running programs": lambda response, gold: grader.grade(response, gold).correct,
+            "the paper's rules": lambda response, gold: grade_paper(response, gold).correct,
+            "lm-eval flexible-extract": flexible_filter,
+            "Math-Verify": math_verify_judge(),
+        }
+        results = {
+            name: [row for row in rows if judge(row["response"], row["gold"]) != row["correct"]]
+            for name, judge in judges.items()
+        }
     totals = tally(rows)
-    columns = ["numeric", "unanswerable", "aside: numeric", "unanswerable", "µs a response", "x Math-Verify"]
+    columns = ["numeric", "unanswerable", "aside: numeric", "unanswerable"]
     print(f"{'errors':28}" + "".join(f"{column:>16}" for column in columns))
     print(f"{'rows':28}" + "".join(f"{total:>16}" for total in totals))
-    for name, (wrong, seconds) in results.items():
+    for name, wrong in results.items():
         cells = [f"{errors} ({errors / total:.2%})" for errors, total in zip(tally(wrong), totals, strict=True)]
-        cells += [f"{seconds / len(rows) * 1e6:.0f}", f"{results['Math-Verify'][1] / seconds:.1f}"]
         print(f"{name:28}" + "".join(f"{cell:>16}" for cell in cells))
 
 
@@ -111,18 +96,6 @@ def seconds_to_grade(response: str) -> float:
     grade(response, "1")
     grade_paper(response, "1")
     return time.process_time() - started
-
-
-def report_long_reasoning(rows: Sequence[Row]) -> None:
-    reasoning = "\n".join(row["response"] for row in rows if row["model"] == "QwQ")
-    print()
-    for length in (20_000, 100_000):
-        responses = [reasoning[end - length : end] for end in range(length, len(reasoning), length)]
-        started = time.process_time()
-        for response in responses:
-            grade(response, "1")
-        milliseconds = (time.process_time() - started) / len(responses) * 1e3
-        print(f"{length:,} characters of real reasoning: {milliseconds:.1f} ms")
 
 
 def report_growth() -> None:
@@ -144,7 +117,6 @@ def main() -> None:
         sys.exit(f"{data} has no grading folder. Give the folder of real data with --data.")
     rows = sure_rows(data)
     report_peers(rows)
-    report_long_reasoning(rows)
     report_growth()
 
 

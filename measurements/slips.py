@@ -4,9 +4,8 @@ import json
 from itertools import accumulate
 from typing import Any
 
-from measurements.workload import DATA
-
 from gsmboard.scoring.arithmetic_slips import first_slip
+from measurements.speed.inputs import DATA
 
 
 def flagged_step(solution: dict[str, Any]) -> int | None:

@@ -12,10 +12,9 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from gsmboard.pipeline.examples import add_examples
-
 from gsmboard import Board, Scope
 from gsmboard.generate.output import save
+from gsmboard.pipeline.grade_examples import add_examples
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.reports import tables
 from gsmboard.resources import RESULTS

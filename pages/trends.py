@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from gsmboard.board.lines import LINE
 from gsmboard.reports import answers, captions, provenance, recipes, tables
 from gsmboard.reports.charts import trends
 from gsmboard.ui import controls, recipe_board, session, url
@@ -56,7 +55,7 @@ if measure == "asp":
     sentences.append(f"Higher {in_a_sentence(main)}{lower} better.")
 if against == "base":
     sentences.append("Each line runs from a base model to a model tuned from it.")
-elif rows[rows["is_joined"]].dropna(subset="line").duplicated(LINE).any():
+elif trends.has_lines(rows):
     sentences.append("A line is one family or recipe." if has_replicates else "A line is one family.")
 if not has_replicates:
     sentences.append(captions.intervals(rows, *metrics, drawn_as="Whiskers"))

@@ -16,7 +16,7 @@ from gsmboard.store.catalog import Catalog
 _ROOT_FILES = ("app.py", "Dockerfile", "requirements.txt", ".streamlit/config.toml")
 # Files are chosen by their endings, so that nothing else in a checkout is uploaded.
 _FOLDERS = {
-    "gsmboard": (PACKAGE, (".py", ".sql", ".svg", ".md", ".html", ".css", ".js")),
+    "gsmboard": (PACKAGE, (".py", ".pyi", ".sql", ".svg", ".md", ".html", ".css", ".js")),
     "pages": (APP_ROOT / "pages", (".py",)),
     "ingest": (APP_ROOT / "ingest", (".py",)),
     "results": (APP_ROOT / "results", (".csv", ".toml", ".gz", ".json", ".parquet", ".txt")),

@@ -219,9 +219,9 @@ def fitted(rows: list[Row], shown: list[str], room: int | None) -> Layout:
             break
         shown.remove(spare)
         found = of(named, shown)
-    sections = [(title, cells) for title, (_, cells) in zip(titles, found.sections, strict=True)]
+    cells = [cells for _, cells in found.sections]
     notes = found.notes if "date" in shown else [*_when_published(rows), *found.notes]
-    return found._replace(sections=sections, notes=notes)
+    return found._replace(sections=list(zip(titles, cells, strict=True)), notes=notes)
 
 
 def _when_published(rows: list[Row]) -> list[str]:

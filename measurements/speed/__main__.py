@@ -1,6 +1,6 @@
 """python -m measurements.speed [PART]... [--against PYTHON] [--folder FOLDER]
 
-It needs Linux, Chromium, the dev extra and ../shared/data. The part `asking` needs the dev-heavy extra.
+It needs Linux, Chromium, the dev extra and ../shared/data. The part `asking` needs `make test-train` to have run.
 """
 
 import argparse
@@ -9,7 +9,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from measurements.speed import commands, large_file, library, many_runs, web
+from measurements.speed import asking, commands, large_file, library, many_runs, web
 from measurements.speed.processes import Cost, Store
 from measurements.speed.workload import Workload
 
@@ -24,6 +24,7 @@ PARTS = {
     "static-site": web.static_site,
     "many-runs": many_runs.board,
     "large-file": large_file.ingest,
+    "asking": asking.ask,
 }
 # Each size's runs, and the responses to each of their 11,871 questions.
 SIZES = {"usual": (6, 1), "tenfold": (2, 10)}

@@ -18,7 +18,7 @@ def file(home, tmp_path):
 
 
 def stored(home):
-    return {path: path.read_bytes() for path in home.rglob("*.*") if path.parent.name != "cache"}
+    return {path: path.read_bytes() for path in home.rglob("*.*") if home / "cache" not in path.parents}
 
 
 def test_every_command_names_a_cut_off_benchmark_and_changes_nothing(file, home, tmp_path, cli, table, caplog):

@@ -1,8 +1,10 @@
 """An export comes back as the run that it was."""
 
+import io
 import json
 import shutil
 
+import pandas as pd
 import pytest
 
 import gsmboard
@@ -10,6 +12,7 @@ from gsmboard.formats import Upload
 from gsmboard.pipeline.read import Options
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline
+from gsmboard.reports import item_export
 from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl, write_run
 
 LABELS = {"label": "Nice name", "family": "f", "base_model": "b", "step": 500, "replicate": "2", "kind": "open"}
@@ -101,3 +104,22 @@ def test_runs_of_one_name_stay_apart_in_one_file(home, tmp_path, cli, table):
     add_benchmark(tmp_path / "other")
     reports = gsmboard.ingest(file, home=tmp_path / "other")
     assert {each.run_id: each.metrics["asp"] for each in reports} == {row["run_id"]: row["asp"] for row in table()}
+
+
+@pytest.mark.parametrize("form", item_export.FORMATS)
+def test_an_export_in_several_batches_has_the_rows_of_one(form, home, tmp_path, monkeypatch):
+    add_benchmark(home, 2)
+    rows = [each.row(sample != 1, sample=sample, reward=sample / 4) for each in questions(2) for sample in range(3)]
+    (report,) = add_runs(
+        write_jsonl(tmp_path / "run.jsonl", [*rows, {"question": "Of no benchmark?", "response": "1"}])
+    )
+
+    def exported():
+        board = gsmboard.Board()
+        content = item_export.as_bytes(board, board.find(report.run_id), gsmboard.Scope(), form)
+        return pd.read_parquet(io.BytesIO(content)).to_csv() if form == "parquet" else content.decode()
+
+    whole = exported()
+    monkeypatch.setattr("gsmboard.board.items._BATCH", 7)
+    assert exported() == whole
+    assert whole.count("Adding them up") == len(rows) - 4 and "Of no benchmark?" in whole

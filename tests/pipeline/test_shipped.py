@@ -4,12 +4,12 @@ import json
 import shutil
 
 import pytest
-from gsmboard.pipeline.examples import add_examples
 
 import gsmboard
 from gsmboard import Board, disk
 from gsmboard.errors import GsmboardError
 from gsmboard.pipeline import shipped
+from gsmboard.pipeline.grade_examples import add_examples
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.publishing.deploy_docker import space_files
 from gsmboard.resources import APP_ROOT, RESULTS

@@ -5,9 +5,9 @@ import re
 import shutil
 
 import pytest
-from gsmboard.pipeline.examples import add_examples
 from huggingface_hub import SpaceCard
 
+from gsmboard.pipeline.grade_examples import add_examples
 from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.publishing import deploy_static
 from gsmboard.resources import RESULTS

@@ -74,6 +74,21 @@ def test_the_same_board_gives_the_same_bytes_also_with_no_benchmark(tmp_path, ma
     assert not broken_links(contents(tmp_path / "a"))
 
 
+def test_writing_again_keeps_whole_files_and_gives_the_bytes_of_a_new_site(home, tmp_path):
+    add_benchmark(home, 3)
+    (first,) = add_runs(write_run(tmp_path / "first.jsonl", 3, mostly(0.6), FEW))
+    (second,) = add_runs(write_run(tmp_path / "second.jsonl", 3, mostly(0.9), FEW))
+    again, both = tmp_path / "again", [first.run_id, second.run_id]
+    site.write(gsmboard.Board(), both, again)
+    fresh = contents(again)
+    whole, damaged = (min((again / "responses" / run_id).iterdir()) for run_id in both)
+    written = whole.stat().st_mtime_ns
+    damaged.write_text("cut sho")
+    site.write(gsmboard.Board(), both, again)
+    assert contents(again) == fresh
+    assert whole.stat().st_mtime_ns == written
+
+
 def test_the_site_compares_its_runs_and_says_whether_a_gap_may_be_chance(tmp_path):
     def add(name, right, seeds=6):
         return add_runs(write_run(tmp_path / f"{name}.jsonl", seeds, right, FEW[:2], own_gold=True))[0].run_id

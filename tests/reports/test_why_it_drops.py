@@ -224,7 +224,9 @@ def test_a_cause_links_to_exactly_its_items(board, served, model, link, items):
 )
 def test_the_static_site_lists_those_items_and_opens_a_sample_that_fits(board, tmp_path, name, value, way):
     run_id, truth = board.find("mixed").id, SCRIPTS["mixed"].values()
-    file = site_items.ItemFiles(Folder(tmp_path)).of_run(board, run_id, ONE_RUN)
+    file = site_items.ItemFiles(Folder(tmp_path, tmp_path), board.queries.kept).of_run(
+        board, board.find(run_id), ONE_RUN
+    )
     index = json.loads((tmp_path / file).read_text().removeprefix("gsmboardData(").removesuffix(")\n"))
     place = [(each[0], each[2]) for each in index["filters"]].index((name, value))
     assert sum(place in index["passes"][passes] for *_, passes in index["items"]) == sum(way in ways for ways in truth)

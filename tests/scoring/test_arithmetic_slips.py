@@ -1,4 +1,5 @@
 import json
+import re
 from fractions import Fraction
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gsmboard.scoring.arithmetic_slips import first_slip
+from gsmboard.scoring.steps import OPERATIONS
 from measurements.slips import flagged_step
 
 
@@ -53,6 +55,17 @@ def test_the_first_false_line_is_marked_and_a_true_one_never(left, sign, right, 
     assert first_slip(true) is None
     slip = first_slip(text := f"{true}\n{false}\n{false}")
     assert (text[slice(*slip.span)], slip.span[0], slip.value) == (false, len(true) + 1, Fraction(value))
+
+
+@given(st.lists(st.tuples(st.sampled_from("+-*/"), st.integers(1, 99)), min_size=1, max_size=4), st.integers(1, 999))
+def test_a_sum_worked_from_left_to_right_passes_only_if_precedence_agrees(steps, first):
+    from_the_left = Fraction(first)
+    for sign, number in steps:
+        from_the_left = OPERATIONS[sign](from_the_left, number)
+    terms = " ".join([str(first), *(f"{sign} {number}" for sign, number in steps)])
+    value = eval(re.sub(r"\d+", r"Fraction(\g<0>)", terms))
+    slip = first_slip(f"{terms} = {round(from_the_left)}")
+    assert (slip is not None) == (abs(value - round(from_the_left)) >= 1)
 
 
 @given(st.text(st.sampled_from([*"0123456789 +-*/()=.,%$x\\{}²٣\n"]), max_size=80))

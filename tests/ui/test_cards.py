@@ -21,6 +21,7 @@ def test_a_drop_card_asks_before_its_passage_and_gives_the_f1(cli, tmp_path):
     (card,) = Page("questions").cards
     assert asked in card and f1 in card
 
-    ItemFiles(Folder(tmp_path / "site")).of_run(gsmboard.Board(), run.run_id, gsmboard.Scope())
+    board, folder = gsmboard.Board(), Folder(tmp_path / "site", tmp_path / "site")
+    ItemFiles(folder, board.queries.kept).of_run(board, board.find(run.run_id), gsmboard.Scope())
     static = words(" ".join(file.read_text() for file in (tmp_path / "site").rglob("*.js")).replace("\\n", " "))
     assert asked in static and f1 in static

@@ -102,7 +102,7 @@ def test_a_lead_is_tested_where_the_ranks_do_not_tell(ids, benchmark, models, en
 
 def test_a_lead_without_ranks_may_be_chance_on_both_boards(ids, tmp_path):
     pages = views.of_benchmark(
-        lambda page: FileCanvas(Board(), FileAddress(page), Folder(tmp_path)), Scope(benchmark="plain")
+        lambda page: FileCanvas(Board(), FileAddress(page), Folder(tmp_path, tmp_path)), Scope(benchmark="plain")
     )
     headline = next(pages).sentence
     assert "top leads these 3" in headline and "Its lead over near may be chance" in headline

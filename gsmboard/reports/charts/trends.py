@@ -16,6 +16,11 @@ METRICS = ("asp", "pdr", "tokens", "cut_off")
 _NO_FAMILY = "no family"
 
 
+def has_lines(rows: pd.DataFrame) -> bool:
+    """Whether `family_lines` joins any two of these rows."""
+    return bool(rows[rows["is_joined"]].dropna(subset="line").duplicated(LINE).any())
+
+
 def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
     """A line for each family or recipe. Rows that differ in prompt, benchmark, source or coverage are not joined."""
     rows = rows.dropna(subset=[x, metric]).sort_values(x).fillna({"line": _NO_FAMILY})
