@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from gsmboard.grading.compare.number import Gold, read_gold
@@ -15,19 +16,25 @@ _TEXT_PARTS = ("text", "output_text", "refusal")
 
 def gold_in(given: Any) -> Gold:
     """Read a bare gold, a list of one gold, or a worked solution's marked answer. Anything else raises ValueError."""
+    if isinstance(given, str):
+        return _gold_in_text(given)
     given = _array_as_list(given)
     if isinstance(given, list | tuple) and len(given) == 1 and given[0] is not None:
         given = given[0]
     if given is None:
         return Gold(None)
-    if isinstance(given, str):
-        if "####" in given:
-            given = given.rpartition("####")[2].strip().partition("\n")[0]
-        elif "\\boxed{" in given:
-            last_box = _BOX.match(given, given.rfind("\\boxed{"))
-            if last_box:
-                given = last_box[1]
-    return read_gold(given)
+    return _gold_in_text(given) if isinstance(given, str) else read_gold(given)
+
+
+@lru_cache(maxsize=4096)  # Every sample of a question has the same gold.
+def _gold_in_text(text: str) -> Gold:
+    if "####" in text:
+        text = text.rpartition("####")[2].strip().partition("\n")[0]
+    elif "\\boxed{" in text:
+        last_box = _BOX.match(text, text.rfind("\\boxed{"))
+        if last_box:
+            text = last_box[1]
+    return read_gold(text)
 
 
 def text_in(response: Response) -> str:

@@ -50,16 +50,13 @@ def reward_of(
 ) -> float | None:
     """Data sets use these column names for other things too, so a value that means nothing here is ignored."""
     code = language_code(language) if isinstance(language, str) else None
-    rules = Expected(
-        None,
-        tolerance=str(tolerance) if isinstance(tolerance, int | float) and 0 < tolerance < math.inf else None,
-        language=None if code == ENGLISH else code,
-    )
+    foreign = None if code == ENGLISH else code
+    allowed = str(tolerance) if isinstance(tolerance, int | float) and 0 < tolerance < math.inf else None
     if isinstance(answer_type, str) and answer_type in _GOLD_IN and gold is not None:
         text = "None" if gold == "None" else _GOLD_IN[answer_type](str(gold))
         if not text:
             return None
-        return _by_rules(completion, rules._replace(gold=text, answer_type=answer_type))
+        return _by_rules(completion, Expected(text, answer_type, tolerance=allowed, language=foreign))
     try:
         value, is_fraction = gold_in(gold)
     except ValueError:
@@ -69,14 +66,14 @@ def reward_of(
             "A gold of None is taken as unanswerable, so only abstaining is rewarded. Write it as the text 'None' to "
             "confirm that, or as an empty text where a row has no gold."
         )
-    if rules.tolerance or rules.language:
+    if allowed or foreign:
         if value is None:
             written = "None"
         elif is_fraction:
             written = str(value)
         else:
             written = canonical_number(value)
-        return _by_rules(completion, rules._replace(gold=written))
+        return _by_rules(completion, Expected(written, tolerance=allowed, language=foreign))
     return float(grade(completion, gold).correct)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -46,7 +47,8 @@ def real_responses() -> list[Row]:
 
 @cache
 def prose_responses() -> list[Row]:
-    return [row for row in real_responses() if "```" not in row["response"]]
+    """Those without code, and without a tag that would end the reasoning that they are joined into."""
+    return [row for row in real_responses() if not re.search(r"```|<[/|]|<think", row["response"])]
 
 
 def run(model: str, samples: int, draw: int) -> Iterator[Row]:

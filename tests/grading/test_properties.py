@@ -52,3 +52,13 @@ def test_reasoning_and_run_on_do_not_change_the_answer(noise, answer):
 @pytest.mark.parametrize("unit", ["9", "{", " ", "\\", "*", "\n", "####", "1,", "\\boxed{", "<think>", "x+"])
 def test_a_million_of_anything_is_no_answer(unit):
     assert grade("#### " + unit * (10**6 // len(unit)), "9").answer is None
+
+
+@given(responses, st.sampled_from(["<think>", ""]), st.sampled_from([None, "length"]))
+def test_the_length_of_closed_reasoning_changes_only_the_span(answer, opening, finish_reason):
+    short, long = (
+        grade(f"{opening}{'Let me add them. ' * times}It is 7.</think>{answer}", "7", finish_reason=finish_reason)
+        for times in (1, 201)
+    )
+    shift = 200 * len("Let me add them. ")
+    assert long == short._replace(span=short.span and (short.span[0] + shift, short.span[1] + shift))

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from itertools import accumulate
 from typing import Literal, NamedTuple, cast
 
 Kind = Literal["refusal", "request", "lack", "need", "assumption"]
@@ -116,7 +117,7 @@ _WORD_START = re.compile(r"[a-z']*\Z")
 
 
 class _Words:
-    """Finds quickly which of the fixed words a text holds.
+    """Finds the phrases that begin with some fixed words.
 
     Most of the words have an l, an m or an n. One search for all endings that start with such a letter is faster than
     a search for each word. `followed_by` has a pattern that must follow a word for the word to count.
@@ -133,11 +134,18 @@ class _Words:
             self.ending_patterns.append(re.compile(f"{letter}(?:{'|'.join(rests)})"))
         self.other_words = words
 
-    def within(self, text: str) -> set[str]:
-        found = {word for word in self.other_words if word in text}
+    def phrases_in(self, text: str) -> list[re.Match[str]]:
+        found = [match for word in self.other_words if word in text for match in _PATTERNS[word].finditer(text)]
+        read_until: dict[str, int] = {}
         for pattern in self.ending_patterns:
-            for ending in pattern.findall(text):
-                found.add(self.word_by_ending[ending])
+            ending = pattern.search(text)
+            while ending:
+                word = self.word_by_ending[ending[0]]
+                start = ending.end() - len(word)
+                if start >= read_until.get(word, 0) and (match := _PATTERNS[word].match(text, start)):
+                    found.append(match)
+                    read_until[word] = match.end()
+                ending = pattern.search(text, ending.start() + 1)
         return found
 
 
@@ -153,11 +161,12 @@ def find_doubts(text: str, *, is_settled: bool = False) -> list[Doubt]:
 
     `is_settled` says that the text has a marked answer, beside which requests and needs do not count.
     """
-    found = _find(text.replace("*", ""), _NOTICING_WORDS if is_settled else _ALL_WORDS)
-    if not found or "*" not in text:
+    pieces = text.split("*")
+    found = _find("".join(pieces), _NOTICING_WORDS if is_settled else _ALL_WORDS)
+    if not found or len(pieces) == 1:
         return found
     # Emphasis may split a phrase, so it was taken out; put the offsets back.
-    stars = [star.start() - count for count, star in enumerate(re.finditer(r"\*", text))]
+    stars = list(accumulate(map(len, pieces[:-1])))
     return [
         Doubt(start + bisect_right(stars, start), end + bisect_left(stars, end), kind) for start, end, kind in found
     ]
@@ -165,10 +174,9 @@ def find_doubts(text: str, *, is_settled: bool = False) -> list[Doubt]:
 
 def _find(text: str, words: _Words) -> list[Doubt]:
     found = []
-    for word in words.within(text):
-        for match in _PATTERNS[word].finditer(text):
-            if not _is_dismissed(text, match):
-                found.append(Doubt(_word_start(text, match.start()), match.end(), cast(Kind, match.lastgroup)))
+    for match in words.phrases_in(text):
+        if not _is_dismissed(text, match):
+            found.append(Doubt(_word_start(text, match.start()), match.end(), cast(Kind, match.lastgroup)))
     found.sort()
     return found
 

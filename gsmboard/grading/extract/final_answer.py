@@ -14,6 +14,7 @@ from gsmboard.grading.extract.formula_terms import trailing_unknown
 from gsmboard.grading.extract.loops import answer_before_loop
 from gsmboard.grading.extract.marked_answers import Marked, marked_answers
 from gsmboard.grading.extract.program_text import Program, find_program
+from gsmboard.grading.extract.reasoning_blocks import first_block_close
 from gsmboard.grading.extract.retractions import RETRACTED, is_abandoned
 from gsmboard.grading.extract.revisions import CLOSING_MARKUP, LOOPING, settle
 from gsmboard.grading.extract.sentence_results import EXPRESSION, SEVERAL, last_result_before
@@ -23,6 +24,7 @@ from gsmboard.grading.text.sentences import last_digit_in, sentence_start, sente
 from gsmboard.grading.verdict import Finding, no_answer
 
 _EMPTY = no_answer("empty")
+_LONG = 2000
 _ONLY_TAGS = re.compile(r"(?:[\s.]++|</?[a-z_|]{1,20}>)*+")
 # A line such as "**Final answer:**", just above a sentence.
 _LABEL_ABOVE = re.compile(r"(?<=\n)[ *#]*+(?:the )?(?:final )?answer(?: is)?[:*]*+\s*+(?:(?:\$\$|\\\[)\s*+)?\Z")
@@ -52,6 +54,17 @@ _EMPTY_MARKER = re.compile(r"(?<=[\d.)$*])\s++(?:####|(?:the )?(?:final )?answer
 
 def extract(response: str, *, hit_token_limit: bool = False) -> Finding | Program:
     """The response's final answer, or its program when it has no answer outside the code."""
+    # Reasoning may be most of a response, and counts only if no answer follows it.
+    if len(response) > _LONG and (close := first_block_close(response)):
+        found = _extract(response[close:], hit_token_limit)
+        if isinstance(found, Program):
+            return found.shifted(close)
+        if found.span:
+            return _shifted(found, close)
+    return _extract(response, hit_token_limit)
+
+
+def _extract(response: str, hit_token_limit: bool) -> Finding | Program:
     response = readable(response)
     lower = response.lower() if response.isascii() else response.replace("’", "'").lower()
     part = find_answering_part(lower)

@@ -12,7 +12,7 @@ _TOKEN = re.compile(
         |\|channel\|>\ ?final(?:[^\n]{{0,40}}?<\|message\|>)?)
     | (?P<ends>(?:/s|eos|end_of_turn|turn\||[|｜](?:endoftext|im_end|eot_id|end_of_text|end.of.sentence|return)[|｜])>)
     | (?P<ends_message>\|end\|>))""",
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"[\[◁](?:(?P<opens>think)|(?P<closes>/think))[\]▷]")
 # gpt-oss, decoded without its special tokens: the names of the role and the channel run into the text.
@@ -41,3 +41,18 @@ def find_tags(text: str) -> list[Tag]:
     if first:
         matches.append(first)
     return sorted(Tag(*match.span(), match.lastgroup) for match in matches) if matches else []
+
+
+def first_block_close(response: str) -> int:
+    """Where the `</think>` stands that closes a block at the response's start, and after which no block opens; or 0."""
+    if "<" not in response:
+        return 0
+    tags = _TOKEN.finditer(response)
+    tag = next(tags, None)
+    if tag and tag[0] == "<think>" and not response[: tag.start()].strip():
+        tag = next(tags, None)
+    elif tag and response.find("####", 0, tag.start()) >= 0:  # A reply may end there, and another begin.
+        return 0
+    if tag and tag[0] == "</think>" and not any(later["opens"] for later in tags):
+        return tag.start()
+    return 0

@@ -61,7 +61,8 @@ def moving_on_start(text: str, start: int, end: int) -> int:
     """Where a lower-case text says "Let's move on to the next problem" after its own result, or `end`."""
     # Few responses hold these words, and looking for them is many times faster than the pattern.
     closing = text[max(start, end - _NEAR_THE_END) : end]
-    if "next problem" not in text and "mov" not in closing and "next" not in closing and "another" not in closing:
+    may_close_on_it = "mov" in closing or "next" in closing or "another" in closing
+    if not may_close_on_it and text.find("next problem", start, end) < 0:
         return end
     for mention in islice(_NEXT_TASK.finditer(text, start, end), _MAX_MENTIONS):
         if _is_announced(text, start, end, mention):
