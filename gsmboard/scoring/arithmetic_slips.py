@@ -18,15 +18,19 @@ _REWRITINGS = [
     (sign, re.compile(pattern), replacement)
     for sign, pattern, replacement in (
         ("{", r"\\(?:text|mathrm|textbf|mathbf|boxed)\{([^{}]*)\}", r" \1 "),
-        (",", r"\{,\}|,\\!", ","),
+        ("{", r"\{,\}", ","),
+        ("!", r",\\!", ","),
         ("frac", r"(\d) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1 \2/\3"),
         ("frac", r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
-        ("", r"\\times|\\cdot|×|·|x(?<=[\d)] x)(?= [\d($])", "*"),
-        ("", r"\\div|÷", ":div:"),
-        ("", r"\\(?:left|right|[,;! $])|\$|€|£|&|\*\*", " "),
+        ("\\", r"\\times|\\cdot", "*"),
+        (" x ", r"x(?<=[\d)] x)(?= [\d($])", "*"),
+        ("\\", r"\\div", ":div:"),
+        ("\\", r"\\(?:left|right|[,;! $])", " "),
+        ("$", r"\$", " "),
+        ("&", r"&", " "),
+        ("**", r"\*\*", " "),
         ("\\", r"\\[\[\]()]", " ; "),
         ("%", r"\\%", "%"),
-        ("", r"[−–]", "-"),
         (",", r",(?<=\d,)(?=\d{3}\b)", ""),
         ("/", r"(?<=[a-z]) ?/ ?(?=[a-z])", " "),  # Miles/hour is a unit.
         ("(", r"\([a-z' ]+\)", " "),  # So is a remark in brackets.
@@ -36,6 +40,8 @@ _REWRITINGS = [
         ("/ ", r"(?<=/ )(\d+/\d+)", r"(\1)"),
     )
 ]
+_SIGNS = str.maketrans({"×": "*", "·": "*", "÷": ":div:", "€": " ", "£": " ", "−": "-", "–": "-"})
+_BEFORE_A_NUMBER = re.compile(r"=[^=]*?\d")
 _ANNOTATION = re.compile(r"<<([^<>]*)>>")
 _TOKEN = re.compile(r"\d+(?:\.\d+)?%?|\.\d+|[a-z']+|[-+*/()]|\S")
 _UNCHECKABLE = re.compile(
@@ -69,7 +75,9 @@ def first_slip(response: str) -> Slip | None:
 
 
 def _false_equation(line: str) -> tuple[str, Fraction] | None:
-    text = line.lower()
+    if not _BEFORE_A_NUMBER.search(line):
+        return None
+    text = line.lower() if line.isascii() else line.lower().translate(_SIGNS)
     for sign, pattern, replacement in _REWRITINGS:
         if sign in text:
             text = pattern.sub(replacement, text)
