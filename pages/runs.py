@@ -16,7 +16,7 @@ from gsmboard.wording import counted, percent
 def _ways_to_reproduce(run_id: str, scope: Scope) -> None:
     run = board.find(run_id, scope)
     st.caption("These commands reproduce its row.")
-    st.code(provenance.commands(run, scope, board), language=None, wrap_lines=True)
+    show.commands(provenance.commands(run, scope, board))
     st.caption("Every stored response, with its verdict if it matched an item. The JSONL ingests to the same figures.")
     with controls.bar():
         for form, label in {"parquet": "Parquet", "csv": "Items as CSV", "jsonl": "Results JSONL"}.items():

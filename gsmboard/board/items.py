@@ -20,7 +20,7 @@ from gsmboard.store.annotations import FROM_FILE, KEY, response_keys
 from gsmboard.store.run import Run
 from gsmboard.wording import FACETS, FAILURES, UNKNOWN
 
-_BATCH = 4 * disk.ROW_GROUP
+_BATCH = 2 * disk.ROW_GROUP
 _NOT_EXPORTED = ("model", "prompt", "extracted", "likely_correct", "borrowed")
 _FROM_THE_FILE = [
     "question",

@@ -30,11 +30,11 @@ def of_run(queries: Queries, run: Run) -> Missing | None:
     if path is None or run.shipped:
         return None
     scores = disk.read_table(path, ["item", "seed", "perturbation"]).to_pandas()
-    answered = set(scores["item"].unique())
+    answered = set(scores["item"].unique().tolist())
     variants = scores[scores["perturbation"].fillna(SEED) != SEED]
     if variants.empty:
         return _variants(queries, run, answered)
-    seeds = set(variants["seed"].dropna().unique()) - answered
+    seeds = set(variants["seed"].dropna().unique().tolist()) - answered
     if not seeds:
         return None
     rows = partial(_seed_rows, queries, run, seeds) if run.has_text else None

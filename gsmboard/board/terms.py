@@ -17,7 +17,8 @@ _RATES = ("asp", "pdr", "seed_accuracy", "variant_accuracy", "accuracy", "tokens
 _TERMS = """
     select
         case when level <> 'overall' and part = 'all' then 'all (a ' || level || ')' else part end as part,
-        metric::varchar as metric, seed, a, b, size
+        metric::varchar as metric, seed,
+        round(a, 12) as a, round(b, 12) as b, size  -- The last digits of a sum depend on the order of its terms.
     from seed_terms
     where list_contains([
         'asp', 'pdr', 'seed_accuracy', 'variant_accuracy', 'accuracy', 'tokens', 'cut_off',

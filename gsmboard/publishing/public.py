@@ -61,14 +61,14 @@ def public_run(run: NewRun, benchmark: Benchmark | None, with_text: bool = True)
     stored = evidence.read_records(bytes(run.evidence))
     scores = disk.read_table(run.scores)
     # The scores have each graded row once for each grader, in the same order.
-    graded = scores.filter(pc.field("grader") == "default").select(_SCORE_COLUMNS).to_pylist()
-    order = sorted(range(len(graded)), key=lambda at: graded[at]["evidence_row"])
+    graded = scores.filter(pc.field("grader") == "default").select(_SCORE_COLUMNS)
+    order = np.argsort(graded["evidence_row"].to_numpy(), kind="stable")
+    rows = (row for batch in graded.take(order).to_batches(disk.ROW_GROUP) for row in batch.to_pylist())
     spool = Spool()
     records = []
     originals = []
     prompt_lengths = np.zeros(len(graded), np.int32)
-    for at in order:
-        row = graded[at]
+    for at, row in zip(order, rows, strict=True):
         original = stored[row["evidence_row"]]
         record = _public_response(original, row, benchmark)
         if record.response is not None:
@@ -127,7 +127,7 @@ def _scores_of_copy(scores: pa.Table, new_rows: np.ndarray, prompt_lengths: np.n
         span_start=pc.subtract(scores["span_start"], moved_by),
         span_end=pc.subtract(scores["span_end"], moved_by),
         pair_tag=list(map(_public_tag, scores["pair_tag"].to_pylist())),
-        rule=[FAILED if rule in OF_REQUESTS else rule for rule in scores["rule"].to_pylist()],
+        rule=pc.if_else(pc.is_in(scores["rule"], pa.array(OF_REQUESTS)), FAILED, scores["rule"]),
     )
 
 

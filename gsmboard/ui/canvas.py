@@ -85,6 +85,12 @@ class StreamlitCanvas(Canvas):
     def facts(self, pairs: Sequence[tuple[str, str]]) -> None:
         self.markup(html.macros().facts(pairs))
 
+    def commands(self, text: str) -> None:
+        """st.code would load a highlighter of 1.5 MB, which takes longer than the rest of a page."""
+        lines = Markup("&#10;").join(text.splitlines())  # st.html takes the common indentation off real lines.
+        block = Markup('<pre>{}</pre><a href="{}" class="button" data-copy="text">Copy</a>')
+        self.markup(block.format(lines, self.address))
+
     def figures(self, row: wording.Row, names: Sequence[str]) -> None:
         """Some figures of a row, large, with their intervals."""
         self.markup(html.macros().figures(row, names))

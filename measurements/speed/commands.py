@@ -21,10 +21,13 @@ def reading(workload: Workload) -> Iterator[Timing]:
         "A gate against another run": ["check", "model-0", "--against", "model-0", "--min-asp", "1%"],
         "A chart, as HTML": ["figure", "perturbations", "--benchmark", "full", "--out", workload.folder / "chart.html"],
     }
+    yield BARE_IMPORT, "yardstick", min(workload.store.run_python("-c", "import duckdb, pyarrow") for _ in range(5))
+    for work, arguments in commands.items():
+        with workload.copy() as store:
+            first, *later = (store.gsmboard(*arguments) for _ in range(1 + _REPEATS))
+        yield work, "command, first time", first
+        yield work, "command", min(later)
     with workload.copy() as store:
-        yield BARE_IMPORT, "yardstick", min(store.run_python("-c", "import duckdb, pyarrow") for _ in range(5))
-        for work, arguments in commands.items():
-            yield work, "command", min(store.gsmboard(*arguments) for _ in range(_REPEATS))
         yield "Exporting a run", "command", store.gsmboard("export", "model-0", "--format", "jsonl")
 
 

@@ -49,6 +49,7 @@ class Workload(NamedTuple):
     @contextmanager
     def copy(self) -> Iterator[Store]:
         """A copy of the store, so that no timing gains from what an earlier one left behind."""
+        shutil.rmtree(self.folder / "copy", ignore_errors=True)  # A measurement that was stopped leaves one.
         home = shutil.copytree(self.store.home, self.folder / "copy")
         try:
             store = self.store._replace(home=home)

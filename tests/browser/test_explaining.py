@@ -119,6 +119,15 @@ def test_the_main_path_and_back(wild, browse):
     visitor.open("pairs").lacks("without 1")
 
 
+def test_a_runs_commands_are_copied_as_shown(wild, browse):
+    visitor = browse(wild, "runs")
+    commands = visitor.main.locator("pre")
+    visitor.main.get_by_role("link", name="Copy", exact=True).click()
+    expect(visitor.main.get_by_role("link", name="Copied")).to_be_visible()
+    assert visitor.page.evaluate("navigator.clipboard.readText()") == commands.text_content()
+    assert "gsmboard table" in commands.text_content()
+
+
 def test_a_click_on_a_bar_opens_its_items_and_a_link_leads_on_to_another_run(wild, browse):
     visitor = browse(wild, f"perturbations?benchmark=gsm-plus-mini&models={wild.ids[1]}")
     visitor.click_mark(7, ".bars .point").sees("What exactly", f"Responses of {NAMES[1]}")

@@ -109,7 +109,7 @@ class Page:
 
     def _screen(self):
         app = self.app
-        written = [element.value for element in (*app.title, *app.header, *app.markdown, *app.code)]
+        written = [element.value for element in (*app.title, *app.header, *app.markdown)]
         labels = [widget.label for widget in (*app.button, *app.download_button)]
         return " ".join([self.text, *written, *labels, *self.figures])
 

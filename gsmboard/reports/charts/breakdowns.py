@@ -229,9 +229,9 @@ def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
     axis_title = f"{'Below' if metric == 'pdr' else 'Above'} 0: the first is better"
     x_axis = {"title": axis_title, "tickformat": "+.0%", "showgrid": True}
     y_axis = style.row_axis(rows["perturbation"], rows["name"])
-    return style.figure(
-        [bar], max(30 * len(rows), style.rows_height(rows["name"]), 70) + 70, xaxis=x_axis, yaxis=y_axis
-    ).add_vline(0, line_color=colours.GREY)
+    height = max(30 * len(rows), style.rows_height(rows["name"]), 70) + 70
+    at_zero = {"type": "line", "x0": 0, "x1": 0, "y0": 0, "y1": 1, "yref": "y domain", "line": {"color": colours.GREY}}
+    return style.figure([bar], height, xaxis=x_axis, yaxis=y_axis, shapes=[at_zero])
 
 
 def with_both_names(figure: go.Figure, metric: str, first: str, second: str) -> go.Figure:

@@ -5,11 +5,13 @@ that writing the site again makes only those of the runs that changed.
 """
 
 import hashlib
+import pickle
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import pandas as pd
@@ -25,7 +27,6 @@ from gsmboard.reports.site.address import FileAddress
 from gsmboard.reports.site.folder import Folder
 from gsmboard.scope import Scope
 from gsmboard.store.run import Run
-from gsmboard.wording import Row
 
 _BYTES_A_FILE = 400_000
 _OF_A_QUESTION = ["family", "item", "perturbation", "perspective", "question", "seed_question", "gold"]
@@ -76,7 +77,9 @@ class ItemFiles:
             msgspec.json.encode(pa.Table.from_pandas(questions, preserve_index=False).to_pydict())
         ).hexdigest()
         question_files = self._once(("site's questions", content), lambda: self._question_files(questions))
-        response_files = self._by_family(folder, questions, self._responses(board, run_id, scope, filters))
+        with tempfile.TemporaryFile() as waiting:
+            responses = self._responses(board, run_id, scope, filters, waiting)
+            response_files = self._by_family(folder, questions, responses)
         index = {
             "questions": question_files[0],
             "responses": response_files,
@@ -113,7 +116,7 @@ class ItemFiles:
         return [self._folder.write_data("questions", index), *(name for _, name in card_files)]
 
     def _responses(
-        self, board: Board, run_id: str, scope: Scope, filters: Sequence[tuple[str, str]]
+        self, board: Board, run_id: str, scope: Scope, filters: Sequence[tuple[str, str]], waiting: BinaryIO
     ) -> Callable[[str], object]:
         """Gives an item's HTML. With several samples: their tally, and what lets the script choose among them."""
 
@@ -122,18 +125,22 @@ class ItemFiles:
             sample = dict(zip(_FILTERED_BY, values, strict=True))
             return [at for at, (name, value) in enumerate(filters) if not cards.fits(sample, {name: value})]
 
-        # Only a sample's HTML is held, and as JSON, which takes the least memory.
-        by_item: dict[str, list[Row]] = defaultdict(list)
+        # An item's samples may lie far apart, and all samples' HTML may not fit in memory, so it waits on disk.
+        places: dict[str, list[int]] = defaultdict(list)
         for batch in board.run_items.response_batches(run_id, scope):
             for sample in tables.records(batch[_OF_A_SAMPLE]):
-                html = msgspec.Raw(msgspec.json.encode(cards.one_sample(sample)))
                 misses = unfit(*[sample[name] for name in _FILTERED_BY])
-                entry = (html, wording.verdict(sample["score"]), sample["answer"], misses)
+                entry = (cards.one_sample(sample), wording.verdict(sample["score"]), sample["answer"], misses)
                 kept = {"sample": sample["sample"], "score": sample["score"], "counted": sample["counted"]}
-                by_item[sample["item"]].append(kept | {"entry": entry})
+                places[sample["item"]].append(waiting.tell())
+                pickle.dump(kept | {"entry": entry}, waiting)
+
+        def sample_at(place: int) -> Any:
+            waiting.seek(place)
+            return pickle.load(waiting)
 
         def of_item(item: str) -> object:
-            samples = sorted(by_item[item], key=itemgetter("sample"))
+            samples = sorted(map(sample_at, places[item]), key=itemgetter("sample"))
             if len(samples) == 1:
                 return samples[0]["entry"][0]
             return [cards.tally(samples), *(sample["entry"] for sample in samples)]

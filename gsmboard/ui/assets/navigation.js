@@ -140,11 +140,12 @@
   });
 
   async function copy(link) {
+    const text = link.dataset.copy === "text" ? link.previousElementSibling.textContent : link.href;
     try {
-      await navigator.clipboard.writeText(link.href);
+      await navigator.clipboard.writeText(text);
       link.textContent = "Copied";
     } catch {
-      prompt("Copy this link:", link.href); // A frame, or a page without HTTPS, may not use the clipboard.
+      prompt("Copy this:", text); // A frame, or a page without HTTPS, may not use the clipboard.
     }
   }
 
