@@ -11,6 +11,7 @@ from gsmboard.hiding import quotable
 
 DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
 _OPENAI_HOST = re.compile(r"(?:[a-z]{2}\.)?api\.openai\.com")  # OpenAI also has a host for each region.
+_OPENAI_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}  # Who pays.
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -68,7 +69,9 @@ class Address:
             raise GsmboardError(
                 f"The variable that {key_option} names is not set. Export the key, and give only the name."
             )
-        self.headers: dict[str, str] = {}
+        self.headers = {"Authorization": f"Bearer {self.key or 'none'}"}
+        if self._key_variable == DEFAULT_KEY_VARIABLE:
+            self.headers |= {header: _key(name) for header, name in _OPENAI_ACCOUNT.items() if _key(name)}
         secrets = [self.key, *self.query.values()]
         if parts.username or parts.password:
             login = [unquote(parts.username or ""), unquote(parts.password or "")]

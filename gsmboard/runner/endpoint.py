@@ -12,6 +12,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 from gsmboard.errors import GsmboardError
 from gsmboard.formats.settings import SERVED_BY
 from gsmboard.runner.address import Address
+from gsmboard.runner.connection import Connection
 from gsmboard.runner.plan import Plan
 from gsmboard.runner.replies import Choice, Reply, read_reply, retry_after
 from gsmboard.runner.routing import Routing, provider_of
@@ -77,18 +78,7 @@ class _Backoff:
 
 class Endpoint:
     def __init__(self, address: Address, plan: Plan, routing: Routing, *, timeout: float, retries: int) -> None:
-        try:
-            import openai
-        except ImportError as error:
-            raise GsmboardError("Asking a model needs the openai package. Install it: pip install openai") from error
-        self._client = openai.AsyncOpenAI(
-            base_url=address.url,
-            api_key=address.key or "none",  # Given no key, the client would read OPENAI_API_KEY itself.
-            default_headers=address.headers,
-            default_query=address.query,
-            timeout=None,  # The client's own limit is for each read, so a reply that drips would never meet it.
-            max_retries=0,
-        )
+        self._connection = Connection(address, timeout)
         self._address = address
         self._plan = plan
         self._timeout = timeout
@@ -104,7 +94,7 @@ class Endpoint:
         self.ignored: set[str] = set()
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._connection.close()
 
     async def ask(self, question: str, samples: list[int]) -> Reply:
         """A reply with at least one of these samples. Raises GsmboardError when no other question would fare better."""
@@ -141,32 +131,23 @@ class Endpoint:
 
     async def _send(self, question: str, parameters: dict[str, Any], *, is_retry: bool) -> Reply | None:
         """None when the request is to be sent again with other parameters."""
-        import openai
-
         refused = tuple(sorted(self.refused | self._suspected))
         route = self._routing.fields()
-        messages: Any = self._plan.prompt.messages(question)
         try:
-            async with asyncio.timeout(self._timeout):
-                completions = self._client.chat.completions.with_raw_response
-                answer = await completions.create(
-                    model=route["model"], messages=messages, extra_body=parameters | route
-                )
-            response = answer.http_response
-        except openai.APIStatusError as error:
-            response = error.response
+            response = await self._connection.post(
+                {"messages": self._plan.prompt.messages(question)} | parameters | route
+            )
         except TimeoutError:
             raise RequestError(f"no whole reply within --timeout, {self._timeout:g} s") from None
-        except openai.APIConnectionError as error:
-            cause = self._address.quotable(str(error.__cause__ or "") or "the connection broke")
+        except ConnectionError as cause:
             if not self._was_reached and (is_retry or not self._retries):
                 raise GsmboardError(
                     f"{self._address.url} cannot be reached ({cause}). Start the server, or correct --base-url."
                 ) from None
-            raise RequestError(cause) from None
+            raise RequestError(str(cause)) from None
         self._was_reached = True
         provider = provider_of(response.headers, response.text)
-        if response.is_success and (reply := read_reply(response.text)).choices:
+        if response.status < 300 and (reply := read_reply(response.text)).choices:
             self._routing.recognise(response.headers, response.text)
             if not self._routing.accepts(provider, route):
                 return None
@@ -174,7 +155,7 @@ class Endpoint:
             self.ignored.update(ignored)
             self.refused.update(refused)
             return reply._replace(refused=refused, ignored=ignored, provider=provider)
-        refusal = read_refusal(response.status_code, response.text)
+        refusal = read_refusal(response.status, response.text)
         if refusal.is_cut_off and "n" not in parameters:
             provider = provider or self._routing.provider
             if not self._routing.accepts(provider, route):

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 import torch
 
+from gsmboard.benchmarks.items import Item
 from gsmboard.errors import GsmboardError
 from gsmboard.formats.records import Settings
 from gsmboard.runner.journal import Journal
@@ -16,6 +17,8 @@ from gsmboard.runner.replies import Choice, Reply
 from gsmboard.train.folders import ModelFolder
 from gsmboard.train.genbert.local import LocalGenBert
 from gsmboard.train.policy import Completion, Policy
+
+_BATCHES_SORTED_TOGETHER = 8
 
 
 class LocalModel(Protocol):
@@ -54,7 +57,7 @@ def answer_all(
     plan: Plan, model: LocalModel, batch_size: int, journal: Journal, progress: Callable[[int], object]
 ) -> None:
     """Fill the journal, telling `progress` of each number of new responses."""
-    wanted = [(item, sample) for item in plan.items for sample in journal.missing(item)]
+    wanted = _by_length([(item, sample) for item in plan.items for sample in journal.missing(item)], batch_size)
     too_long = []
     for start in range(0, len(wanted), batch_size):
         batch = wanted[start : start + batch_size]
@@ -73,3 +76,10 @@ def answer_all(
         raise GsmboardError("No question fits the model's context. Try a shorter --prompt.")
     for item in dict.fromkeys(too_long):
         journal.add_failure(item, "too long for the model's context")
+
+
+def _by_length(wanted: list[tuple[Item, int]], batch_size: int) -> list[tuple[Item, int]]:
+    """Questions of like length need little padding. Sorting all would leave a stopped run with only the longest."""
+    size = _BATCHES_SORTED_TOGETHER * batch_size
+    stretches = (wanted[start : start + size] for start in range(0, len(wanted), size))
+    return [each for stretch in stretches for each in sorted(stretch, key=lambda each: -len(each[0].question))]

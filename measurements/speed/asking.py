@@ -81,7 +81,7 @@ def ask(workload: Workload) -> Iterator[Timing]:
 
         model, asked = folder / "model", folder / "b.jsonl"
         making = [_HEAVY_PYTHON, "-m", "measurements.tiny_model", benchmark, model, "--width", "128"]
-        subprocess.run(making, cwd=_ROOT, check=True)
+        subprocess.run(making, cwd=_ROOT, check=True, capture_output=True)
         options = ["--prompt", "plain", "--max-tokens", _TOKENS, "--batch-size", _BATCH, "--out", asked]
         yield "Asking a local model 900 questions", "command", store.gsmboard(*run, "--local", model, *options)
         cost = store.run_python(Path(__file__).with_name("plain_generate.py"), model, asked, _BATCH, _TOKENS)

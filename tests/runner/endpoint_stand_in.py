@@ -17,6 +17,7 @@ class Seen(NamedTuple):
     path: str
     authorization: str
     time: float
+    project: str | None
 
     @property
     def question(self):
@@ -58,7 +59,7 @@ class StandIn(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = Seen(body, self.path, self.headers["Authorization"], time.monotonic())
+        request = Seen(body, self.path, self.headers["Authorization"], time.monotonic(), self.headers["OpenAI-Project"])
         self.server.seen.append(request)
         reply = self.server.behave(request) or completion(*[request.question.response(True)] * body.get("n", 1))
         status, content, headers = reply

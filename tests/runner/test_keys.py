@@ -70,3 +70,27 @@ def test_no_key_follows_a_redirect_to_another_host(ask, server, monkeypatch, pla
         other.shutdown()
     assert all(request.authorization for request in server.seen)
     assert {(request.authorization, request.path) for request in other.seen} == {(None, "/v1/chat/completions")}
+
+
+def test_the_paying_project_is_named_only_beside_the_default_key(ask, server, out, monkeypatch):
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "lab")
+    monkeypatch.setenv("OTHER_KEY", KEY)
+    ask()
+    out.unlink()
+    ask("--api-key-env", "OTHER_KEY")
+    assert [request.project for request in server.seen] == ["lab"] * 9 + [None] * 9
+
+
+def test_a_proxy_is_used_unless_excepted_and_netrc_never_is(ask, server, out, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("default login ann password other")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with StandIn() as proxy:
+        monkeypatch.setenv("http_proxy", f"127.0.0.1:{proxy.server_port}")
+        for excepted in ("localhost", "127.0.0.1"):
+            monkeypatch.setenv("no_proxy", excepted)
+            ask()
+            out.unlink()
+        proxy.shutdown()
+    assert [request.path for request in proxy.seen] == [f"{server.url}/chat/completions"] * 9
+    assert [request.authorization for request in server.seen] == [f"Bearer {KEY}"] * 9

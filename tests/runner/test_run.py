@@ -84,8 +84,8 @@ def test_bad_options_are_refused_before_any_request(run, server, tmp_path, monke
 
 
 def test_without_the_client_the_remedy_is_named(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "openai", None)
-    assert "pip install openai" in run(status=1).stderr
+    monkeypatch.setitem(sys.modules, "aiohttp", None)
+    assert "pip install aiohttp" in run(status=1).stderr
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
