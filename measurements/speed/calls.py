@@ -10,13 +10,14 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import gsmboard
-
 
 def main(new_run: Path, out: Path) -> None:
+    start = time.perf_counter()
+    import gsmboard
+
     board, scope = gsmboard.Board(), gsmboard.Scope(benchmark="full")
     calls: dict[str, Callable[[], object]] = {
-        "The leaderboard": board.table,
+        "Importing gsmboard, and the leaderboard": board.table,
         "The leaderboard by perturbation": lambda: board.table(by="perturbation"),
         "Comparing two runs": lambda: board.compare("model-0", "model-1"),
         "A run's items": lambda: board.items("model-0"),
@@ -28,9 +29,9 @@ def main(new_run: Path, out: Path) -> None:
     }
     costs = {}
     for work, call in calls.items():
-        start = time.perf_counter()
         call()
         costs[work] = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        start = time.perf_counter()
     out.write_text(json.dumps(costs))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from gsmboard.grading.numbers.numerals import MAX_NUMERAL_LENGTH, canonical, decimal_places, numerals
@@ -37,6 +38,7 @@ def read_gold(gold: str | float) -> Gold:
     raise ValueError(f'A gold must be a number or the text "None", not {repr(gold)[:60]}.')
 
 
+@lru_cache(maxsize=4096)
 def canonical_gold(text: str) -> str | None:
     """The gold in the form that is stored, or None if it is neither a number nor "None"."""
     try:
