@@ -32,6 +32,8 @@ from gsmboard.store.run import Run
 
 LEVELS = ("perturbation", "perspective")
 
+_NEWEST_WARMED = 7  # Perturbations and Compare open on the newest runs, and test their drops.
+
 
 class Board:
     """The runs in a store, beside the shipped results. It follows the store as it changes, and threads may share it.
@@ -108,6 +110,11 @@ class Board:
                 return
             if runs := self.runs():
                 self._summaries.of(runs, scope, level)
+        if every_switch:
+            own = [run for run in self.runs() if not run.record.example and self.queries.catalog.scores(run)]
+            for run in sorted(own, key=lambda run: run.record.added)[-_NEWEST_WARMED:]:
+                if not (stop and stop.is_set()):
+                    comparison.drops(self.queries, [run], EVERYTHING, "perturbation")
 
     # The documented frames.
 

@@ -57,7 +57,9 @@ def answer_all(
     plan: Plan, model: LocalModel, batch_size: int, journal: Journal, progress: Callable[[int], object]
 ) -> None:
     """Fill the journal, telling `progress` of each number of new responses."""
-    wanted = _by_length([(item, sample) for item in plan.items for sample in journal.missing(item)], batch_size)
+    every = _by_length([(item, sample) for item in plan.items for sample in range(plan.samples)], batch_size)
+    missing = {item.id: set(journal.missing(item)) for item in plan.items}
+    wanted = [(item, sample) for item, sample in every if sample in missing[item.id]]
     too_long = []
     for start in range(0, len(wanted), batch_size):
         batch = wanted[start : start + batch_size]

@@ -53,7 +53,8 @@ class Workload(NamedTuple):
         home = shutil.copytree(self.store.home, self.folder / "copy")
         try:
             store = self.store._replace(home=home)
-            store.gsmboard("table")  # Copied files look new, so their summaries are worked out again.
+            # Copied files look new, so the summaries that ingesting left are worked out again.
+            store.run_python("-c", "import gsmboard; gsmboard.Board().table(by='perturbation')")
             yield store
         finally:
             shutil.rmtree(home)

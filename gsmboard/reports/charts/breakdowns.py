@@ -6,7 +6,6 @@ from math import ceil
 
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from gsmboard import wording
 from gsmboard.reports import tables
@@ -79,6 +78,8 @@ def all_perturbation_bars(runs: pd.DataFrame, rows: pd.DataFrame, by: str, metri
     titles = [style.plain(wording.title(part)) for part in parts]
     # The room between two panels holds the left panel's value labels.
     spacing = {"vertical_spacing": 70 / height, "horizontal_spacing": 0.09}
+    from plotly.subplots import make_subplots  # Few charts need it, and it is slow to load.
+
     figure = make_subplots(down, across, shared_yaxes=True, subplot_titles=titles, **spacing)
     figure.update_annotations(font_size=13)
     labels = []

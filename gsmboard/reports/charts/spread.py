@@ -2,7 +2,6 @@
 
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from gsmboard import wording
 from gsmboard.reports.charts import colours, style
@@ -57,6 +56,8 @@ def all_boxes(rows: pd.DataFrame) -> go.Figure:
     """The boxes of every perturbation as one figure, for a paper. They share an axis that fits their data."""
     panels = {str(part): boxes(own) for part, own in rows.groupby("perturbation", sort=False)}
     titles = [style.plain(wording.title(part)) for part in panels]
+    from plotly.subplots import make_subplots  # Few charts need it, and it is slow to load.
+
     figure = make_subplots(len(panels), 1, shared_xaxes=True, subplot_titles=titles)
     for row, panel in enumerate(panels.values(), start=1):
         figure.add_traces(panel.update_traces(showlegend=row == 1).data, rows=row, cols=1)
