@@ -67,15 +67,23 @@ def stories(seeds: int, difficulty: str, random_seed: int, out: Path | None, for
 
 @generate.command()
 @click.option("--count", type=COUNT, required=True, help="How many questions.")
+@click.option(
+    "--difficulty",
+    type=click.Choice(["easy", "hard"]),
+    default="hard",
+    show_default=True,
+    help="easy has 2 or 3 whole numbers of up to 3 digits; hard has up to 6 longer numbers, some with decimals.",
+)
 @random_seed_option
 @out_option
 @force_option
-def numeric(count: int, random_seed: int, out: Path | None, force: bool) -> None:
+def numeric(count: int, difficulty: str, random_seed: int, out: Path | None, force: bool) -> None:
     """Write exercises in sums, extremes, dates and percentages, as JSONL."""
     from gsmboard.generate.numeric import numeric_rows
     from gsmboard.generate.output import json_lines
 
-    _write(json_lines(numeric_rows(count, random_seed)), out, force, counted(count, "question"), random_seed)
+    rows = numeric_rows(count, random_seed, difficulty)
+    _write(json_lines(rows), out, force, counted(count, "question"), random_seed)
 
 
 @generate.command()

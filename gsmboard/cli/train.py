@@ -271,7 +271,7 @@ def iterate(
     "difficulties",
     type=click.Choice(list(DIFFICULTIES)),
     multiple=True,
-    help="The passages' difficulty. May be repeated.",
+    help="The passages' difficulty. May be repeated. With easy alone, the numeric exercises are easy too.",
 )
 @click.option("--data", multiple=True, metavar="BENCHMARK|FILE", help="Fine-tune on this DROP or SQuAD set.")
 @click.option(
@@ -331,8 +331,16 @@ def genbert(
     small   30,000 of each kind, with no hard passages        32     2e-4           1
             fine-tuning                                       32     1e-4           1
 
-    paper follows the authors' repository. To train on numeric data first, as they do, run with --generated numeric, and
-    pass its folder as the next --encoder. small has no dropout.
+    paper is close to the authors' repository. To train on numeric data first, as they do, run with --generated numeric,
+    and pass its folder as the next --encoder. small has no dropout. These are the departures:
+
+    \b
+    - The encoder gets segment ids. Theirs gets none.
+    - The decoder shares the masked-word head's transform and bias. Theirs has its own.
+    - One head chooses among passage, question and decoder. Theirs chooses in two
+      stages, and its head for the question's spans sees a summary of the passage.
+    - Several spans are written in the answer's order. Theirs go by the passage's.
+    - A joint step has 240 exercises, not 624, and fine-tuning 16 questions, not 14.
 
     Masked language modelling needs --mlm-text, of any size. There is no validation set, so the last weights are kept.
     On a CPU, a resumed run gives the same weights. With `accelerate launch`, each process takes its own batch.

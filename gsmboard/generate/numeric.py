@@ -14,7 +14,6 @@ from gsmboard.generate.vocabulary import PEOPLE
 from gsmboard.generate.wording import extreme_word
 from gsmboard.wording import listed
 
-_MOST_TERMS = _MOST_DIGITS = 6
 _FIRST_DAY, _LAST_DAY = date(1800, 1, 1).toordinal(), date(2030, 12, 31).toordinal()
 # The names that strftime gives would follow the locale.
 _MONTHS = (
@@ -38,6 +37,15 @@ _POLLS = (
 )
 
 
+class Level(NamedTuple):
+    terms: int  # The most, as for digits.
+    digits: int
+    has_decimals: bool  # In the numbers that a question gives.
+
+
+LEVELS = {"easy": Level(3, 3, has_decimals=False), "hard": Level(6, 6, has_decimals=True)}
+
+
 class Exercise(NamedTuple):
     question: str
     answer: str
@@ -47,18 +55,18 @@ class Exercise(NamedTuple):
     expression: str | None = None
 
 
-def numeric_rows(count: int, random_seed: int = 0) -> Iterator[dict[str, Any]]:
+def numeric_rows(count: int, random_seed: int = 0, difficulty: str = "hard") -> Iterator[dict[str, Any]]:
     """The skills take turns, so that a file of any length is balanced."""
     dice, novelty = Dice(random_seed), Novelty()
     skills = list(SKILLS)
     for position in range(count):
         skill = skills[position % len(skills)]
-        exercise = novelty.first_new(partial(SKILLS[skill], dice), attrgetter("question"))
+        exercise = novelty.first_new(partial(SKILLS[skill], dice, LEVELS[difficulty]), attrgetter("question"))
         yield exercise._asdict() | {"skill": skill}
 
 
-def _signed_sum(dice: Dice) -> Exercise:
-    values = [value if dice.chance(0.5) else -value for value in _draw_values(dice)]
+def _signed_sum(dice: Dice, level: Level) -> Exercise:
+    values = [value if dice.chance(0.5) else -value for value in _draw_values(dice, level)]
     if dice.chance(0.7):
         values[0] = abs(values[0])
     rest = [f"{'-' if value < 0 else '+'} {decimal_text(abs(value))}" for value in values[1:]]
@@ -67,8 +75,8 @@ def _signed_sum(dice: Dice) -> Exercise:
     return _number(question, sum(values, Fraction()), values, expression)
 
 
-def _min_max_average(dice: Dice) -> Exercise | None:
-    values = _draw_values(dice)
+def _min_max_average(dice: Dice, level: Level) -> Exercise | None:
+    values = _draw_values(dice, level)
     texts = [decimal_text(value) for value in values]
     if dice.chance(1 / 2):
         mean = sum(values, Fraction()) / len(values)
@@ -82,8 +90,8 @@ def _min_max_average(dice: Dice) -> Exercise | None:
     return _number(f"What is the {extreme_word(word, len(values))} of {listed(texts)}?", choose(values), values)
 
 
-def _argmin_argmax(dice: Dice) -> Exercise | None:
-    values = _draw_values(dice)
+def _argmin_argmax(dice: Dice, level: Level) -> Exercise | None:
+    values = _draw_values(dice, level)
     if len(set(values)) < len(values):
         return None
     names = [person.name for person in dice.sample(PEOPLE, len(values))]
@@ -93,8 +101,8 @@ def _argmin_argmax(dice: Dice) -> Exercise | None:
     return Exercise(question, names[values.index(choose(values))], "span", len(values), _digits(values))
 
 
-def _date_min_max(dice: Dice) -> Exercise | None:
-    days = _draw_dates(dice, dice.between(2, _MOST_TERMS), dice.pick((60, 700, 40_000)))
+def _date_min_max(dice: Dice, level: Level) -> Exercise | None:
+    days = _draw_dates(dice, dice.between(2, level.terms), dice.pick((60, 700, 40_000)))
     if len(set(days)) < len(days):
         return None
     choose, superlative = dice.pick(((max, "latest"), (min, "earliest")))
@@ -104,7 +112,7 @@ def _date_min_max(dice: Dice) -> Exercise | None:
     return Exercise(question, _date_text(choose(days)), "date", len(days))
 
 
-def _date_difference(dice: Dice) -> Exercise | None:
+def _date_difference(dice: Dice, _level: Level) -> Exercise | None:
     unit, spread = dice.pick((("days", 60), ("days", 1000), ("months", 3000), ("years", 40_000)))
     start, end = sorted(_draw_dates(dice, 2, spread))
     months = 12 * (end.year - start.year) + end.month - start.month
@@ -121,22 +129,24 @@ def _date_difference(dice: Dice) -> Exercise | None:
     return Exercise(question, str(count), "number", 2)
 
 
-def _percentage(dice: Dice) -> Exercise | None:
+def _percentage(dice: Dice, level: Level) -> Exercise | None:
     if dice.chance(0.6):
-        return _poll(dice)
+        return _poll(dice, level)
     rate = Fraction(dice.between(1, 99))
-    whole = Fraction(dice.between(10, 10 ** dice.between(2, 5) - 1))
+    whole = Fraction(dice.between(10, 10 ** dice.between(2, min(5, level.digits)) - 1))
     part = rate * whole / 100
+    if part.denominator != 1 and not level.has_decimals:
+        return None
     if dice.chance(0.5):
         return _number(f"What is {rate}% of {whole}?", part, [rate, whole], f"{rate} / 100 * {whole}")
     question = f"What percentage of {whole} is {decimal_text(part)}?"
     return _number(question, rate, [part, whole], f"{decimal_text(part)} / {whole} * 100")
 
 
-def _poll(dice: Dice) -> Exercise:
+def _poll(dice: Dice, level: Level) -> Exercise:
     topic, options = dice.pick(_POLLS)
-    options_given = dice.sample(options, dice.between(2, _MOST_TERMS))
-    scale = dice.pick((1, 10))
+    options_given = dice.sample(options, dice.between(2, level.terms))
+    scale = dice.pick((1, 10)) if level.has_decimals else 1
     cuts: set[int] = set()
     while len(cuts) < len(options_given) - 1:
         cuts.add(dice.between(1, 100 * scale - 1))
@@ -157,12 +167,12 @@ def _poll(dice: Dice) -> Exercise:
     return _number(question, total, list(shares.values()), expression)
 
 
-def _draw_values(dice: Dice) -> list[Fraction]:
+def _draw_values(dice: Dice, level: Level) -> list[Fraction]:
     """Positive numbers of about one length, some with decimals."""
-    digits = dice.between(1, _MOST_DIGITS)
-    places = min(dice.pick((0, 0, 0, 1, 2)), digits - 1)
+    digits = dice.between(1, level.digits)
+    places = min(dice.pick((0, 0, 0, 1, 2)), digits - 1) if level.has_decimals else 0
     low, high = 10 ** max(0, digits - 2), 10**digits - 1
-    return [Fraction(dice.between(low, high), 10**places) for _ in range(dice.between(2, _MOST_TERMS))]
+    return [Fraction(dice.between(low, high), 10**places) for _ in range(dice.between(2, level.terms))]
 
 
 def _draw_dates(dice: Dice, count: int, spread: int) -> list[date]:
@@ -183,7 +193,7 @@ def _number(question: str, answer: Fraction, given: Sequence[Fraction], expressi
 
 
 # Each gives None when its draw has a tie, or no exact answer.
-SKILLS: dict[str, Callable[[Dice], Exercise | None]] = {
+SKILLS: dict[str, Callable[[Dice, Level], Exercise | None]] = {
     "signed_sum": _signed_sum,
     "min_max_average": _min_max_average,
     "argmin_argmax": _argmin_argmax,

@@ -69,9 +69,22 @@ def percentage(question):
 SOLVERS = (signed_sum, min_max_average, argmin_argmax, date_min_max, date_difference, percentage)
 
 
+@pytest.fixture(scope="module", params=["easy", "hard"])
+def difficulty(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def rows():
-    return list(numeric_rows(3000, random_seed=3))
+def rows(difficulty):
+    return list(numeric_rows(3000, 3, difficulty))
+
+
+def test_a_level_bounds_terms_digits_and_decimals(rows, difficulty):
+    most = max(row["terms"] for row in rows), max(row["digits"] or 0 for row in rows)
+    has_decimals = any(re.search(r"\d\.\d", row["question"]) for row in rows)
+    assert (*most, has_decimals) == {"easy": (3, 3, False), "hard": (6, 7, True)}[
+        difficulty
+    ]  # A percentage adds places.
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

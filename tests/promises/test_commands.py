@@ -73,7 +73,7 @@ COMMANDS = {
     "benchmark get": "",
     "benchmark questions": "--missing",
     "generate stories": "--seeds --difficulty=easy|medium|hard --random-seed --out --force",
-    "generate numeric": "--count --random-seed --out --force",
+    "generate numeric": "--count --difficulty=easy|hard --random-seed --out --force",
     "generate passages": "--count --difficulty=easy|medium|hard --random-seed --out --force",
 }
 JOBS = {

@@ -8,7 +8,7 @@ GENERATED = ("both", "numeric", "passages", "none")
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are those of the authors' published commands for textual data."""
+    """The defaults are close to the authors' published commands for textual data. The command's help lists the gaps."""
 
     encoder: str = "google-bert/bert-base-uncased"
     generated: str | None = "both"  # One of GENERATED, or None for fine-tuning.

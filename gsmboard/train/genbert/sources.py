@@ -37,8 +37,9 @@ def held_out_keys(items: Iterable[Item]) -> frozenset[str]:
 
 def generated(recipe: Recipe, held_out: frozenset[str]) -> list[ExampleSource]:
     common = recipe.batch_size, recipe.random_seed, held_out
+    level = "easy" if set(recipe.difficulties) == {"easy"} else "hard"
     kinds = {
-        "numeric": Generated(recipe.numeric, *common),
+        "numeric": Generated(recipe.numeric, *common, level=level),
         "passages": Generated(recipe.passages, *common, recipe.difficulties),
     }
     return [source for kind, source in kinds.items() if recipe.generated in (kind, "both")]
@@ -57,6 +58,7 @@ class Generated:
     random_seed: int
     held_out: frozenset[str]
     difficulties: Sequence[str] = ()
+    level: str = "hard"  # The exercises' difficulty.
 
     def __len__(self) -> int:
         return math.ceil(self.count / self.batch_size)
@@ -72,7 +74,7 @@ class Generated:
         first_skill = (
             number * self.batch_size % len(SKILLS)
         )  # Otherwise small batches would never reach the last skills.
-        for row in islice(numeric_rows(sys.maxsize, seed), first_skill, None):
+        for row in islice(numeric_rows(sys.maxsize, seed, self.level), first_skill, None):
             yield Example.of_text(row["question"], row["answer"])
 
     def _passages(self, number: int, seed: int) -> Iterator[Example]:
