@@ -26,9 +26,10 @@ def score(
 ) -> None:
     """Store a reward model's scores for a run's responses, or exact step labels, as an annotation.
 
-    An ORM stores the chance of `right` at the solution's end, and a PRM at each step's end. A sequence classifier
-    stores the sigmoid of its one output. A language model stores the response's log-probability, which with majority
-    voting is the baseline to beat.
+    An ORM stores the chance of being right at the solution's end, and a PRM at each step's end. RLHFlow's reward models
+    and Math-Shepherd are known by their names, so a folder of one must keep its name. A sequence classifier stores its
+    one output as it is. Any other language model stores the response's log-probability, which with majority voting is
+    the baseline to beat.
     """
     if not (models or labels):
         raise click.UsageError("Give --reward-model MODEL, or --labels exact.")

@@ -51,7 +51,7 @@ class Encoder:
     def end(self) -> int:
         """The token that closes a response: the chat template's, which need not be the end of a document."""
         chat = [{"role": "user", "content": "?"}, {"role": "assistant", "content": PLACEHOLDER}]
-        after_response = self._rendered(chat).rpartition(PLACEHOLDER)[2]
+        after_response = self.rendered(chat).rpartition(PLACEHOLDER)[2]
         after = self._with_special_tokens.encode(after_response, add_special_tokens=False)
         special = {token for token, added in self.tokenizer.added_tokens_decoder.items() if added.special}
         return int(next((token for token in after.ids if token in special), self.tokenizer.eos_token_id))
@@ -59,7 +59,7 @@ class Encoder:
     def prompts(self, questions: Sequence[str], prompt: Prompt, **template_options: Any) -> list[list[int]]:
         """What the model reads before it answers each question."""
         # The template is rendered once, since rendering takes longer than tokenizing.
-        text = self._rendered(prompt.messages(PLACEHOLDER), add_generation_prompt=True, **template_options)
+        text = self.rendered(prompt.messages(PLACEHOLDER), add_generation_prompt=True, **template_options)
         distinct = list(dict.fromkeys(questions))
         texts = [text.replace(PLACEHOLDER, question) for question in distinct]
         encodings = self._with_special_tokens.encode_batch_fast(texts, add_special_tokens=False)
@@ -67,7 +67,7 @@ class Encoder:
         return [tokens[question] for question in questions]
 
     def chat(self, question: str, response: str) -> list[int]:
-        text = self._rendered([{"role": "user", "content": question}, {"role": "assistant", "content": response}])
+        text = self.rendered([{"role": "user", "content": question}, {"role": "assistant", "content": response}])
         return list(self._with_special_tokens.encode(text, add_special_tokens=False).ids)
 
     def responses(self, texts: Sequence[str]) -> list[Encoding]:
@@ -103,7 +103,7 @@ class Encoder:
         texts = self.texts([[token] for token in range(len(self.tokenizer))])
         return [token for token, text in enumerate(texts) if "\n" in text]
 
-    def _rendered(self, messages: list[dict[str, str]], **options: Any) -> str:
+    def rendered(self, messages: list[dict[str, str]], **options: Any) -> str:
         with explained(f"The chat template of {self._source} failed"):
             return str(self.tokenizer.apply_chat_template(messages, tokenize=False, **options))
 

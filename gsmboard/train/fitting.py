@@ -1,7 +1,7 @@
 """Fitting a language or reward model: it stops when validation loss rises, and keeps the best weights."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from transformers import EarlyStoppingCallback, Trainer
 
 from gsmboard.errors import GsmboardError
-from gsmboard.train.encoding import Encoder
+from gsmboard.train.encoding import Encoded, Encoder
 from gsmboard.train.folders import processes
 from gsmboard.train.job import Job, is_first, tell
 from gsmboard.train.settings import Fitting
@@ -29,9 +29,11 @@ class LabelledTokens(NamedTuple):
     tokens: NDArray[np.int32]
     labels: NDArray[np.int32]
     is_validation: bool
+    start: int  # Where the response starts.
+    is_right: bool = True
 
 
-def padded(rows: Sequence[NDArray[np.int32]], fill: int) -> torch.Tensor:
+def padded(rows: Sequence[NDArray[Any]], fill: int) -> torch.Tensor:
     """The rows as one tensor. The padding is on the right, where a causal model needs no mask to ignore it."""
     lengths = np.array([len(row) for row in rows])
     table = np.full((len(rows), lengths.max()), fill, dtype=np.int64)
@@ -39,10 +41,23 @@ def padded(rows: Sequence[NDArray[np.int32]], fill: int) -> torch.Tensor:
     return torch.from_numpy(table)
 
 
+def in_response(rows: Sequence[LabelledTokens] | Sequence[Encoded]) -> torch.Tensor:
+    """Which of the `padded` tokens are a response's."""
+    return padded([np.arange(len(row.tokens)) >= row.start for row in rows], 0).bool()
+
+
 def fit(
-    model: Any, encoder: Encoder, examples: Iterable[LabelledTokens | None], job: Job, fitting: Fitting
+    model: Any,
+    encoder: Encoder,
+    examples: Iterable[LabelledTokens | None],
+    job: Job,
+    fitting: Fitting,
+    loss: Callable[[Any, dict[str, torch.Tensor]], torch.Tensor] | None = None,
 ) -> dict[str, Any]:
-    """Train, and save the model in the job's folder. An example is None where it did not fit the context."""
+    """Train, and save the model in the job's folder. An example is None where it did not fit the context.
+
+    Without `loss`, it is the model's own.
+    """
     training, validation, too_long = _split(examples)
     in_a_step = fitting.batch_size * fitting.accumulation_steps * processes().num_processes
     steps = math.ceil(fitting.epochs * len(training) / in_a_step)
@@ -71,11 +86,23 @@ def fit(
         model.set_attn_implementation("eager")  # On a CPU, the fused kernel's backward pass is slower.
 
     def collate(batch: list[LabelledTokens]) -> dict[str, torch.Tensor]:
-        tokens, labels, _ = zip(*batch, strict=True)
-        return {"input_ids": padded(tokens, encoder.end), "labels": padded(labels, NO_LABEL)}
+        tensors = {
+            "input_ids": padded([each.tokens for each in batch], encoder.end),
+            "labels": padded([each.labels for each in batch], NO_LABEL),
+        }
+        if loss:
+            tensors |= {"is_response": in_response(batch), "is_right": torch.tensor([each.is_right for each in batch])}
+        return tensors
+
+    class WithThatLoss(Trainer):
+        def compute_loss(self, model: Any, inputs: Any, return_outputs: bool = False, **_: Any) -> Any:
+            assert loss
+            return (loss(model, inputs), {}) if return_outputs else loss(model, inputs)
 
     callbacks = [EarlyStoppingCallback(fitting.patience), _ValidationReporting()]
-    trainer = Trainer(model, arguments, collate, training, validation, callbacks=callbacks)
+    trainer = (WithThatLoss if loss else Trainer)(model, arguments, collate, training, validation, callbacks=callbacks)
+    if loss:
+        trainer.model_accepts_loss_kwargs = False  # The loss is a batch's mean, so accumulated batches are averaged.
     tell(f"Training on {counted(len(training), 'solution')}, and validating on {len(validation):,}.")
     losses = train(trainer, checkpoint, "eval_loss")
     kept = int(trainer.state.best_model_checkpoint.rpartition("-")[2])

@@ -18,6 +18,7 @@ from transformers.utils import logging as transformers_logging
 from gsmboard.errors import GsmboardError, InputError, is_out_of_memory
 
 RECORD = "training.json"  # In every folder that `gsmboard train` writes.
+REWARD_KIND = "gsmboard_reward_model"  # In the config of a trained reward model: ORM or PRM.
 _NEEDED = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "*.tiktoken"]
 _DTYPES = ("float32", "bfloat16", "float16")
 

@@ -25,6 +25,7 @@ from gsmboard.train.scorer import Scorer
 from gsmboard.train.search import search
 from gsmboard.train.settings import Data, Fitting, Labelling, Sampling
 from gsmboard.train.sources import SampleSource, samples_in
+from gsmboard.train.validation import refuse_if_it_loses
 from gsmboard.wording import counted
 
 _SELECTED = "selected.json"
@@ -84,6 +85,8 @@ class Iteration:
                 f"From a fine-tuned policy, one reward model serves all rounds. Give --reward-model a model from "
                 f"`gsmboard train {self.by}`."
             )
+        else:
+            refuse_if_it_loses(self.reward_model)
 
     def _round(self, number: int, start: ModelFolder, earlier: list[Item], folder: Path) -> list[Item]:
         """Train one round's policy, and return the solutions that were selected for it."""
@@ -123,6 +126,7 @@ class Iteration:
         assert source.policy
         reward_model = self._retrained(source, job.folder, fitting) if self.is_few_shot else self.reward_model
         assert reward_model
+        refuse_if_it_loses(reward_model)
         policy, scorer = Policy(source.policy), Scorer(reward_model, self.sampling.sampling_batch_size)
         work = partial(self._best_samples if self.by == "orm" else self._searched, policy, scorer)
         questions = [item.question for item in self.items]

@@ -1,5 +1,6 @@
 """A causal language model that writes solutions, in batches."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -7,15 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from transformers import AutoModelForCausalLM, GenerationConfig, StoppingCriteriaList, StopStringCriteria
+from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
 
 from gsmboard.errors import GsmboardError
 from gsmboard.formats.records import Settings
 from gsmboard.runner.prompts import Prompt
 from gsmboard.train.encoding import NEXT_QUESTION, Encoder
-from gsmboard.train.folders import ModelFolder, default_dtype, device
-from gsmboard.train.samples import Draw
+from gsmboard.train.folders import REWARD_KIND, ModelFolder, default_dtype, device
+from gsmboard.train.samples import Draw, distinct
 from gsmboard.train.settings import Sampling
 
+_WRITERS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")  # The last are models that can also see.
 _SAMPLING = {"top_k": 0, "top_p": 1.0, "min_p": None}  # The values at which these settings have no effect.
 _NOT_APPLIED = ("frequency_penalty", "presence_penalty", "reasoning_effort", "quantisation", "backend")
 
@@ -35,7 +38,11 @@ class Policy:
 
     @staticmethod
     def recognises(folder: ModelFolder) -> bool:
-        return any(name.endswith(("ForCausalLM", "LMHeadModel")) for name in folder.config.get("architectures") or ())
+        """A classifier has its language model's `model_type`, so the architecture must write text too."""
+        config = folder.config
+        writes = any(name.endswith(_WRITERS) for name in config.get("architectures") or ())
+        is_causal = config.get("model_type") in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+        return writes and is_causal and not config.get("is_encoder_decoder") and REWARD_KIND not in config
 
     @property
     def default_prompt(self) -> str:
@@ -88,18 +95,18 @@ class Policy:
         begun: Sequence[str] | None = None,
         one_line: bool = False,
     ) -> list[list[Draw]]:
-        """Several samples for each question, without repeats, in the order of drawing."""
+        """Each question's distinct samples, in the order of drawing."""
         settings: Settings = {"temperature": sampling.temperature, "max_tokens": sampling.max_tokens}
         wanted = [at for at in range(len(questions)) for _ in range(sampling.samples)]
-        found: list[dict[Draw, None]] = [{} for _ in questions]
+        found: list[Counter[Draw]] = [Counter() for _ in questions]
         for start in range(0, len(wanted), sampling.sampling_batch_size):
             batch = wanted[start : start + sampling.sampling_batch_size]
             so_far = [begun[at] for at in batch] if begun else None
             answers = self.answer([questions[at] for at in batch], prompt, settings, so_far, one_line)
             for at, answer in zip(batch, answers, strict=True):
                 if answer:
-                    found[at][Draw(answer.text, answer.finish_reason)] = None
-        return [list(draws) for draws in found]
+                    found[at][Draw(answer.text, answer.finish_reason)] += 1
+        return [distinct(draws) for draws in found]
 
     @cached_property
     def _model(self) -> Any:

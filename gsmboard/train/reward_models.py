@@ -1,7 +1,4 @@
-"""Training an outcome or a process reward model (Uesato et al. 2022, arXiv:2211.14275).
-
-Both are token classifiers with the labels "wrong" and "right", so the loss is binary cross-entropy.
-"""
+"""Training an outcome or a process reward model (Uesato et al. 2022, arXiv:2211.14275)."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -10,24 +7,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from transformers import AutoModelForTokenClassification, set_seed
+import torch
 
 from gsmboard.errors import GsmboardError
 from gsmboard.generate.reading import read_story
 from gsmboard.store.annotations import ORM
-from gsmboard.train import rollouts
+from gsmboard.train import reward_head, rollouts
 from gsmboard.train.encoding import Encoder
-from gsmboard.train.fitting import NO_LABEL, LabelledTokens, fit
-from gsmboard.train.folders import ModelFolder
-from gsmboard.train.job import Job, tell
+from gsmboard.train.fitting import NO_LABEL, LabelledTokens, fit, in_response, padded
+from gsmboard.train.folders import REWARD_KIND, ModelFolder, device
+from gsmboard.train.job import Job, is_first, tell
 from gsmboard.train.policy import Policy
 from gsmboard.train.problems import family, validation_families
 from gsmboard.train.rollouts import Judged
 from gsmboard.train.samples import judged, on_all_cores
-from gsmboard.train.scorer import KIND, QUESTION_ALONE
+from gsmboard.train.scorer import QUESTION_ALONE
 from gsmboard.train.settings import Data, Fitting, Labelling, Sampling
 from gsmboard.train.sources import SampleSource
+from gsmboard.train.validation import VALIDATION, validated
 from gsmboard.wording import counted
+
+_CENTRED_ON = 256  # Solutions.
 
 
 def train_reward_model(
@@ -40,27 +40,35 @@ def train_reward_model(
     labelling: Labelling,
     fitting: Fitting,
 ) -> dict[str, Any]:
-    if not (Policy.recognises(start) or KIND in start.config):
+    if not (Policy.recognises(start) or REWARD_KIND in start.config):
         raise GsmboardError(f"{start.source} cannot become a reward model. Give a causal language model, or an ORM.")
     _check_labels(labelling.labels, source)
     held_out, encoder = validation_families(source.items), Encoder(start)
     with Job.opened(out, kind.lower(), data, sampling, labelling, fitting, **start.about(), **source.about()) as job:
         if job.is_finished:
             return job.record
-        set_seed(fitting.random_seed)  # For the new head.
-        model = _classifier(start, kind)
+        model = reward_head.with_head(start, "float32")
+        setattr(model.config, REWARD_KIND, kind)
         drawn = source.drawn(job, sampling)
         tell("Grading and labelling the samples.")
         judge = partial(
             judged, corrupt=labelling.corrupt, exact=labelling.labels == "exact", random_seed=fitting.random_seed
         )
         groups = list(zip(source.items, on_all_cores(judge, drawn), strict=True))
-        results = {}
+        results: dict[str, Any] = {}
         if labelling.labels == "rollouts":
             groups = _with_rollout_labels(groups, source, job, replace(sampling, samples=labelling.rollouts))
             results["against_exact_labels"] = _report_agreement(rollouts.against_exact_labels(groups))
         results["samples"] = _report_counts(groups, kind, labelling.labels)
-        job.finish(**results, **fit(model, encoder, examples(encoder, kind, groups, held_out), job, fitting))
+        labelled = list(examples(encoder, kind, groups, held_out))
+        if not reward_head.saved_head(start):
+            _centre(model, [each for each in labelled if each and not each.is_validation], fitting.batch_size)
+        results |= fit(model, encoder, labelled, job, fitting, reward_head.loss)
+        del model  # Validating loads two models of its own.
+        if is_first():
+            validating = [(item, samples) for item, samples in groups if family(item) in held_out]
+            results[VALIDATION] = validated(validating, job.folder, source, fitting.batch_size)
+        job.finish(**results)
     return job.record
 
 
@@ -83,14 +91,21 @@ def examples(
             if step_labels[-1] is None:  # No step of this sample has a label.
                 continue
             labels[encoded.step_ends] = [NO_LABEL if label is None else label for label in step_labels]
-        yield LabelledTokens(encoded.tokens, labels, family(item) in held_out)
+        is_right = sample.is_right and sample.first_error_step in (None, -1)
+        yield LabelledTokens(encoded.tokens, labels, family(item) in held_out, encoded.start, is_right)
 
 
-def _classifier(start: ModelFolder, kind: str) -> Any:
-    labels = {"id2label": {0: "wrong", 1: "right"}, "label2id": {"wrong": 0, "right": 1}}
-    model = start.load_whole(AutoModelForTokenClassification, "float32", new_head=True, **labels)
-    setattr(model.config, KIND, kind)
-    return model
+@torch.no_grad()
+def _centre(model: Any, training: Sequence[LabelledTokens], batch_size: int) -> None:
+    some = training[:: max(1, len(training) // _CENTRED_ON)]
+    model.to(device())
+    totals = []
+    for at in range(0, len(some), batch_size):
+        rows = some[at : at + batch_size]
+        tokens = padded([row.tokens for row in rows], 0).to(device())
+        totals.append(reward_head.read(model, tokens, in_response(rows).to(device()))[1].sum(dim=1))
+    if totals:
+        model.reward_head.centre_on(torch.cat(totals))
 
 
 def _check_labels(labels: str | None, source: SampleSource) -> None:

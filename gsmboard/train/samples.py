@@ -2,6 +2,7 @@
 
 import multiprocessing
 import random
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
@@ -9,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from gsmboard.benchmarks.items import Item
 from gsmboard.generate.step_labels import world_of
+from gsmboard.grading import Verdict
 from gsmboard.pipeline.workers import cores
 from gsmboard.scoring.steps import steps_of
 from gsmboard.scoring.verdicts import grade_batch
@@ -24,6 +26,11 @@ class Draw(NamedTuple):
     text: str
     finish_reason: str | None
     first_error_step: int | None = None  # Known only where a run's file states it.
+    times: int | None = None  # How often it was drawn, if that is known.
+
+
+def distinct(draws: Counter[Draw]) -> list[Draw]:
+    return [draw._replace(times=times) for draw, times in draws.items()]
 
 
 class Sample(NamedTuple):
@@ -31,6 +38,8 @@ class Sample(NamedTuple):
     is_right: bool  # Whether its final answer is right.
     first_error_step: int | None  # Counted from 0. It is -1 if no step is wrong, and None if that is not known.
     is_corrupted: bool = False
+    times: int | None = None  # As for a Draw. It is None for a worked solution and for a corrupted copy.
+    vote: str | None = None  # What it votes for in a majority.
 
     def step_labels(self, steps: int) -> list[bool | None]:
         """For each step, whether all steps so far are right. None where that is not known."""
@@ -48,7 +57,10 @@ def judged(groups: Sequence[Drawn], corrupt: int = 0, exact: bool = False, rando
     """Each question's samples, graded as on the board, and `corrupt` copies of a right solution with one step wrong."""
     found = []
     for (item, draws), verdicts in zip(groups, _verdicts(groups), strict=True):
-        samples = [Sample(draw.text, right, draw.first_error_step) for draw, right in zip(draws, verdicts, strict=True)]
+        samples = [
+            Sample(draw.text, verdict.correct, draw.first_error_step, times=draw.times, vote=_vote(verdict))
+            for draw, verdict in zip(draws, verdicts, strict=True)
+        ]
         if corrupt and item.solution and all(sample.text != item.solution for sample in samples):
             samples.append(Sample(item.solution, True, -1))
         found.append(samples)
@@ -59,7 +71,7 @@ def judged(groups: Sequence[Drawn], corrupt: int = 0, exact: bool = False, rando
         ]
         for samples, (_, draws), verdicts in zip(found, copies, _verdicts(copies), strict=True):
             pairs = zip(draws, verdicts, strict=True)
-            samples += [Sample(draw.text, right, draw.first_error_step, True) for draw, right in pairs]
+            samples += [Sample(draw.text, verdict.correct, draw.first_error_step, True) for draw, verdict in pairs]
     if exact:
         return [exactly_labelled(item.question, samples) for (item, _), samples in zip(groups, found, strict=True)]
     return found
@@ -85,10 +97,14 @@ def on_all_cores(work: Callable[[Sequence[T]], list[R]], questions: Sequence[T])
         return list(chain.from_iterable(pool.map(work, parts)))
 
 
-def _verdicts(groups: Sequence[Drawn]) -> Iterator[list[bool]]:
+def _verdicts(groups: Sequence[Drawn]) -> Iterator[list[Verdict]]:
     jobs = [(draw.text, 0, draw.finish_reason, item.expected) for item, draws in groups for draw in draws]
     verdicts = iter(grade_batch(jobs))
-    return ([next(verdicts)[0].correct for _ in draws] for _, draws in groups)
+    return ([next(verdicts)[0] for _ in draws] for _, draws in groups)
+
+
+def _vote(verdict: Verdict) -> str | None:
+    return "abstained" if verdict.outcome == "abstained" else verdict.answer
 
 
 def _copies(item: Item, samples: Sequence[Sample], count: int, random_seed: int) -> list[Draw]:

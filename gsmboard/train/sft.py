@@ -62,4 +62,4 @@ def examples(
             continue
         labels = encoded.tokens.copy()
         labels[: encoded.start] = NO_LABEL
-        yield LabelledTokens(encoded.tokens, labels, family(item) in held_out)
+        yield LabelledTokens(encoded.tokens, labels, family(item) in held_out, encoded.start)

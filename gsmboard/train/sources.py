@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ from gsmboard.train.folders import RECORD, ModelFolder, json_object
 from gsmboard.train.job import Job, is_first
 from gsmboard.train.policy import Policy
 from gsmboard.train.problems import fingerprint, permitted, read_problems, with_golds
-from gsmboard.train.samples import Draw, Drawn
+from gsmboard.train.samples import Draw, Drawn, distinct
 from gsmboard.train.settings import Data, Sampling
 
 SAMPLES = "samples.jsonl"  # Kept in a reward model's folder, so that another model can be trained on the same samples.
@@ -118,13 +119,12 @@ def _from_run(name: str, catalog: Catalog) -> list[Drawn]:
     rows = board.responses(run.id).dropna(subset="response")
     if rows.empty:
         raise GsmboardError(f"{run.name} has verdicts and no responses. Give a run that has those.")
-    groups: dict[Item, dict[Draw, None]] = {}
+    groups: dict[Item, Counter[Draw]] = defaultdict(Counter)
     for row in rows.astype(object).where(pd.notna, None).itertuples():
         if benchmark:
             item = benchmark.by_id[row.item]
         else:
             item = Item(row.item, question_key(row.question), row.question, row.gold, row.perturbation, row.seed)
         step = int(row.first_error_step) if row.label_kind == FROM_FILE else None
-        draw = Draw(row.response, row.finish_reason, step)
-        groups.setdefault(item, {})[draw] = None  # A dict drops repeats and keeps the order.
-    return [(item, list(draws)) for item, draws in groups.items()]
+        groups[item][Draw(row.response, row.finish_reason, step)] += 1
+    return [(item, distinct(draws)) for item, draws in groups.items()]

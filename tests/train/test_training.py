@@ -8,15 +8,19 @@ from pathlib import Path
 import pytest
 import torch
 from click.testing import CliRunner
-from transformers import AutoModelForCausalLM, AutoModelForTokenClassification, AutoTokenizer
+from safetensors.torch import load_file
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from gsmboard import Board
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.cli import main
+from gsmboard.runner.prompts import load_prompt
 from gsmboard.train import fitting
+from gsmboard.train.folders import ModelFolder
 from gsmboard.train.policy import Policy
 from gsmboard.train.problems import validation_families
 from gsmboard.train.samples import Draw
+from gsmboard.train.settings import Sampling
 
 QUICK = ("--learning-rate", 1e-2, "--batch-size", 16, "--patience", 9)
 SAMPLING = ("--samples", 2, "--max-tokens", 40, "--sampling-batch-size", 256)
@@ -70,14 +74,41 @@ def test_a_reward_models_loss_falls_where_wrong_solutions_can_be_told(
     assert min(losses("out")) < losses("out")[0] / 2
 
 
+def test_training_reports_each_rules_accuracy_and_a_losing_reward_selects_nothing(
+    cli, trained, stories, held_out, monkeypatch
+):
+    solutions = {item.question: item.solution for item in read_benchmark(stories / "train.jsonl", "train")[0].items}
+
+    def draw(self, questions, *_):
+        wrong = Draw("#### 99999 ~~ @@ ^^ ;; " * 9, "stop", times=3)
+        return [[wrong, Draw(solutions[question], "stop", times=1)] for question in questions]
+
+    monkeypatch.setattr(Policy, "draw", draw)
+    data = ("--data", stories / "train.jsonl")
+    said = cli("train", "orm", trained / "sft", *data, "--corrupt", 1, "--epochs", 0.01, "--out", "orm").stderr
+    assert "9 validation questions: one sample 25.0%, the majority 0.0%, the policy's likeliest 100.0%" in said
+    found = record("orm")
+    assert found["results"]["validation_accuracy"]["reward"] == 1  # One small step leaves the log-probability's order.
+
+    found["results"]["validation_accuracy"]["reward"] = 0.2
+    Path("orm/training.json").write_text(json.dumps(found))
+    command = ("train", "iterate", trained / "sft", *data, "--benchmark", held_out, "--by", "orm", "--out", "expert")
+    assert "right in 20.0%, and any one sample in 25.0%" in cli(*command, "--reward-model", "orm", status=1).stderr
+    assert not Path("expert").exists()
+
+
+def test_a_policy_counts_its_repeated_samples(trained):
+    sampling = Sampling(samples=5, temperature=1e-4, max_tokens=2)
+    ((draw,),) = Policy(ModelFolder.find(trained / "sft")).draw(["How many?"], load_prompt("plain"), sampling)
+    assert draw.times == 5
+
+
 def test_the_policys_loss_falls_and_each_folder_loads_in_plain_transformers(trained):
     assert losses(trained / "sft")[-1] < losses(trained / "sft")[0] / 2
-    for name, kind in (
-        ("sft", AutoModelForCausalLM),
-        *((name, AutoModelForTokenClassification) for name in ("orm", "prm")),
-    ):
-        _, found = kind.from_pretrained(trained / name, output_loading_info=True)
-        assert not found["missing_keys"] and not found["unexpected_keys"]
+    head = {"reward_head.weight", "reward_head.bias", "reward_head.scale"}
+    for name, beside in (("sft", set()), ("orm", head), ("prm", head)):
+        _, found = AutoModelForCausalLM.from_pretrained(trained / name, output_loading_info=True)
+        assert not found["missing_keys"] and set(found["unexpected_keys"]) == beside
         assert not (trained / name / "unfinished").exists()
     settings = record(trained / "prm")["settings"]
     assert (settings["labels"], Path(settings["model"]).name, Path(settings["policy"]).name) == ("exact", "orm", "sft")
@@ -91,11 +122,13 @@ def test_scores_are_those_of_plain_transformers_and_the_rules_follow_them(cli, t
     asked = tokenizer.apply_chat_template([{"role": "user", "content": row["question"]}], add_generation_prompt=True)
     start = len(asked["input_ids"])
     tokens = torch.tensor([asked["input_ids"] + tokenizer(row["response"])["input_ids"] + [tokenizer.eos_token_id]])
-    orm, prm = (
-        AutoModelForTokenClassification.from_pretrained(trained / name)(tokens).logits for name in ("orm", "prm")
-    )
-    assert row["reward"] == pytest.approx(orm.softmax(-1)[0, -1, 1].item(), abs=1e-4)
-    assert row["step_rewards"][-1] == pytest.approx(prm.softmax(-1)[0, -1, 1].item(), abs=1e-4)
+    for name, stored in (("orm", row["reward"]), ("prm", row["step_rewards"][-1])):
+        head = load_file(trained / name / "model.safetensors")
+        output = AutoModelForCausalLM.from_pretrained(trained / name)(tokens, output_hidden_states=True)
+        each = output.logits[0, :-1].log_softmax(-1).gather(1, tokens[0, 1:, None])
+        logit = output.hidden_states[-1][0, -1] @ head["reward_head.weight"] + head["reward_head.bias"]
+        logit += head["reward_head.scale"] * each[start - 1 :].sum()
+        assert stored == pytest.approx(logit.sigmoid().item(), rel=1e-3)
 
     labels = tokens.masked_fill(torch.arange(tokens.shape[1]) < start, -100)
     loss = AutoModelForCausalLM.from_pretrained(trained / "sft")(tokens, labels=labels).loss.item()
