@@ -2,6 +2,11 @@
 
 MANIFEST lists each file's repository, commit, path and true accuracies, as public_files.jsonl does. FOLDER holds the
 files as OWNER/REPOSITORY/PATH. The benchmarks are those of your store, and nothing is stored.
+
+The manual's figures are one trial, of commit 198b138. A model that had not seen the readers took a small file from each
+of 20 GitHub projects, half of them robustness studies, so the truths are model-labelled. A right reading gives the true
+runs and pairs, within one point or one item. The 33 files in public_files.jsonl were used in development, and say
+nothing about new files.
 """
 
 import json

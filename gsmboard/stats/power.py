@@ -1,6 +1,10 @@
 """How small a drop the paired test could see, found by running it on simulated drops.
 
 The usual 2.8 standard errors would not do: two runs that agree everywhere have none, and could not see every drop.
+
+The two runs are swapped on random seeds, which makes equal runs that disagree as much as these do. One then loses whole
+seeds until the test sees that in 80% of the trials. A drop in scattered pairs is easier to see, and a real gap between
+the runs counts as disagreement, so the figure errs on the large side.
 """
 
 from bisect import bisect_left

@@ -8,5 +8,11 @@ docs/internals.md lists the store's files.
 - Each file is written under a temporary name, synced and renamed, and a run's record goes last. So a crash leaves only
   whole runs.
 - Files carry a format version, now 1, and Parquet pages carry a checksum.
-- Metrics are cached by scope, views, statistics and DuckDB's version.
+- Metrics are cached by scope, views, statistics and DuckDB's version. Other queries' results are cached by a hash of
+  all of gsmboard's code, up to 256 MB.
+
+Raise `GRADER_VERSION` when a verdict can change (a snapshot test checks this), `SCORES_VERSION` when matching or the
+scores' columns do, and `READER_VERSION` when a file can give other records. When a file from an earlier reader is given
+again, it supersedes its run only if its responses differ. After raising any, run
+`python -m measurements.graded_examples`.
 """

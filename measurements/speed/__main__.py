@@ -1,6 +1,11 @@
 """python -m measurements.speed [PART]... [--against PYTHON] [--folder FOLDER]
 
 It needs Linux, Chromium, the dev extra and ../shared/data. The part `asking` needs `make test-train` to have run.
+
+The benchmark is GSM-Plus's testmini, repeated to full size, and the runs are drawn from real responses of 13 models.
+A command's first time finds only what ingesting left in the cache, and its later time is the least of three. A page's
+later time is the median of three fresh loads. Other work is timed once. A command's memory includes its workers, and
+a server's or a Python program's is its peak so far.
 """
 
 import argparse

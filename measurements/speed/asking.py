@@ -84,5 +84,7 @@ def ask(workload: Workload) -> Iterator[Timing]:
         subprocess.run(making, cwd=_ROOT, check=True, capture_output=True)
         options = ["--prompt", "plain", "--max-tokens", _TOKENS, "--batch-size", _BATCH, "--out", asked]
         yield "Asking a local model 900 questions", "command", store.gsmboard(*run, "--local", model, *options)
-        cost = store.run_python(Path(__file__).with_name("plain_generate.py"), model, asked, _BATCH, _TOKENS)
+        questions = ({"question": question} for question in inputs.golds(inputs.benchmark(seeds)))
+        in_order = inputs.write_jsonl(folder / "questions.jsonl", questions)
+        cost = store.run_python(Path(__file__).with_name("plain_generate.py"), model, in_order, _BATCH, _TOKENS)
         yield "Those questions, by plain `generate`", "yardstick", cost
