@@ -1,7 +1,7 @@
 """A trained reward model: a causal language model, and a head that corrects its running log-probability.
 
 A head alone would have to learn anew which solutions are likely, and ranks them worse than the language model does
-untrained. So the head starts at zero, and the model goes on modelling right solutions (compare arXiv:2412.01981).
+untrained. So the head starts at zero, and the model goes on modelling right solutions.
 """
 
 from typing import Any

@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Callable
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 from gsmboard.scoring.steps import steps_of
@@ -67,5 +68,7 @@ _BY_NAME = {
 
 
 def sign_model(source: str) -> SignModel | None:
-    """`source` is a Hub id or a path, which in the Hub's cache holds the id too."""
-    return next((model for name, model in _BY_NAME.items() if re.search(name, source, re.IGNORECASE)), None)
+    """`source` is a Hub id or a path. In the Hub's cache, a model's name is two folders above its files."""
+    path = Path(source)
+    name = path.parent.parent.name if path.parent.name == "snapshots" else path.name
+    return next((model for pattern, model in _BY_NAME.items() if re.search(pattern, name, re.IGNORECASE)), None)

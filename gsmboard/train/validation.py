@@ -19,7 +19,7 @@ VALIDATION = "validation_accuracy"  # Its name among a training's results.
 _RULES = {
     "one_sample": "one sample",
     "majority": "the majority",
-    "log_probability": "the policy's likeliest",
+    "log_probability": "the likeliest",
     "reward": "the reward's best",
     "any_right": "any right",
 }

@@ -44,11 +44,11 @@ def test_a_language_model_that_judges_by_signs_is_asked_in_its_own_form(untraine
     for name, kind, texts in (
         ("Llama3.1-8B-PRM-Deepseek-Data", "PRM", ["+<|end|>".join(turns[:end]) for end in (1, 2, 3)]),
         ("Llama3.1-8B-ORM-Mistral-Data", "ORM", [f"user\n{QUESTION} {RESPONSE}<|end|>assistant\n"]),
-        ("math-shepherd-mistral-7b-prm", "PRM", [f"{QUESTION} " + "\n".join(lines[:end]) for end in (1, 2, 3)]),
+        ("math-shepherd-7b-prm/snapshots/1", "PRM", [f"{QUESTION} " + "\n".join(lines[:end]) for end in (1, 2, 3)]),
     ):
         expected = [chance_of_plus(model, tokenizer, text) for text in texts]
         assert scored(model, name) == (kind, pytest.approx(expected, abs=1e-6))
-    assert scored(model, "a-policy")[0] == "log-probability"
+    assert scored(model, "math-shepherd-or-prm/a-policy")[0] == "log-probability"
 
 
 def test_a_sequence_classifiers_output_is_not_squashed(untrained, tokenizer, scored):

@@ -86,7 +86,7 @@ def test_training_reports_each_rules_accuracy_and_a_losing_reward_selects_nothin
     monkeypatch.setattr(Policy, "draw", draw)
     data = ("--data", stories / "train.jsonl")
     said = cli("train", "orm", trained / "sft", *data, "--corrupt", 1, "--epochs", 0.01, "--out", "orm").stderr
-    assert "9 validation questions: one sample 25.0%, the majority 0.0%, the policy's likeliest 100.0%" in said
+    assert "9 validation questions: one sample 25.0%, the majority 0.0%, the likeliest 100.0%" in said
     found = record("orm")
     assert found["results"]["validation_accuracy"]["reward"] == 1  # One small step leaves the log-probability's order.
 
