@@ -1,6 +1,6 @@
 """Examples as tensors: `[CLS] question [SEP] passage [SEP]`, with every way to give the answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
@@ -17,8 +17,6 @@ MARK, PADDING = -1, -2  # The parts of [CLS] and [SEP], and of padding.
 IGNORED = -100  # A target that has no loss.
 LONGEST_ANSWER = 32  # Tokens, of a span or from the decoder.
 _MASKED_SHARE = 0.15
-_GROUP_PADDING = 64  # So many padding tokens cost a CPU about as much as one more pass through the encoder.
-_GROUP_TOKENS = 1024  # A larger group would not stay in the CPU's cache.
 
 Batch = dict[str, torch.Tensor]
 
@@ -84,20 +82,6 @@ class Batcher:
             "firsts": _padded([[first for first, _ in row.spans] for row in rows], IGNORED),
             "lasts": _padded([[last for _, last in row.spans] for row in rows], IGNORED),
         }
-
-
-def length_groups(lengths: Sequence[int]) -> Iterator[tuple[list[int], int]]:
-    """Groups of rows of like length, each with its greatest length. Half of a whole batch is often padding."""
-    rows: list[int] = []
-    for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
-        if rows:
-            tokens = (len(rows) + 1) * lengths[rows[0]]
-            padding = tokens - sum(lengths[each] for each in (*rows, row))
-            if tokens > _GROUP_TOKENS or padding > _GROUP_PADDING:
-                yield rows, lengths[rows[0]]
-                rows = []
-        rows.append(row)
-    yield rows, lengths[rows[0]]
 
 
 def _first(tokens: Tokens, count: int) -> Tokens:

@@ -1,12 +1,20 @@
-"""An encoder's layer, used as a decoder's: its one attention serves for the answer so far and for the input."""
+"""An encoder's layer, which is also a decoder's: its one attention serves for the answer so far and for the input.
+
+Tokens come end to end, without their padding, which is often half of a batch. `places` is true where they stand in it.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 Memory = tuple[Tensor, Tensor]  # Keys and values.
+
+
+def padded(tokens: Tensor, places: Tensor) -> Tensor:
+    return tokens.new_zeros(*places.shape, tokens.shape[1]).index_put_((places,), tokens)
 
 
 class SharedLayer(NamedTuple):
@@ -20,24 +28,27 @@ class SharedLayer(NamedTuple):
     after_attention: Callable[[Tensor, Tensor], Tensor]  # Takes the attention's result and its input.
     feed_forward: Callable[[Tensor], Tensor]
 
+    def encode(self, tokens: Tensor, lengths: list[int]) -> Tensor:
+        """Each row attends by itself, so that not even attention spends time on padding."""
+        parts = (self._by_head(part(tokens)[None]).split(lengths, 2) for part in (self.query, self.key, self.value))
+        mixed = torch.cat([self._mixed(*row)[0] for row in zip(*parts, strict=True)])
+        return self.feed_forward(self.after_attention(mixed, tokens))
+
     def memory(self, tokens: Tensor, places: Tensor) -> Memory:
-        """`tokens` come without their padding, and `places` is true where they stand in the batch."""
+        return self._by_head(padded(self.key(tokens), places)), self._by_head(padded(self.value(tokens), places))
 
-        def padded(states: Tensor) -> Tensor:
-            return self._by_head(states.new_zeros(*places.shape, states.shape[1]).index_put_((places,), states))
+    def decode(self, tokens: Tensor, places: Tensor, source: Memory, source_mask: Tensor) -> Tensor:
+        tokens = self._attend(tokens, places, self.memory(tokens, places), is_causal=True)
+        return self.feed_forward(self._attend(tokens, places, source, attn_mask=source_mask))
 
-        return padded(self.key(tokens)), padded(self.value(tokens))
+    def _attend(self, tokens: Tensor, places: Tensor, memory: Memory, **mask: Any) -> Tensor:
+        queries = self._by_head(padded(self.query(tokens), places))
+        return self.after_attention(self._mixed(queries, *memory, **mask)[places], tokens)
 
-    def decode(self, states: Tensor, source: Memory, source_mask: Tensor) -> Tensor:
-        so_far = self._by_head(self.key(states)), self._by_head(self.value(states))
-        states = self._attend(states, so_far, is_causal=True)
-        return self.feed_forward(self._attend(states, source, attn_mask=source_mask))
-
-    def _attend(self, states: Tensor, memory: Memory, **mask: Any) -> Tensor:
+    def _mixed(self, queries: Tensor, keys: Tensor, values: Tensor, **mask: Any) -> Tensor:
         dropout = self.dropout.p if self.dropout.training else 0.0
-        queries = self._by_head(self.query(states))
-        mixed = functional.scaled_dot_product_attention(queries, *memory, dropout_p=dropout, **mask)
-        return self.after_attention(mixed.transpose(1, 2).flatten(2), states)
+        by_head = functional.scaled_dot_product_attention(queries, keys, values, dropout_p=dropout, **mask)
+        return by_head.transpose(1, 2).flatten(2)
 
     def _by_head(self, states: Tensor) -> Tensor:
         return states.unflatten(2, (self.heads, -1)).transpose(1, 2)

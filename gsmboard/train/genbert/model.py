@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gsmboard.train.genbert.batches import DECODER, IGNORED, PADDING, PASSAGE, QUESTION, Batch, length_groups
-from gsmboard.train.genbert.layers import Memory, shared_layers
+from gsmboard.train.genbert.batches import DECODER, IGNORED, PADDING, PASSAGE, QUESTION, Batch
+from gsmboard.train.genbert.layers import Memory, padded, shared_layers
 
 IMPOSSIBLE = -1e9  # A log-probability. Minus infinity would make gradients NaN.
 
@@ -65,7 +65,8 @@ class GenBert(nn.Module):
         """For each row, the log-probability that the decoder is chosen and writes the answer."""
         targets = batch["targets"]
         known = targets != IGNORED
-        states = self.decode(targets[:, :-1].clamp(min=0), self.source(encoded.states, batch["parts"]), batch["parts"])
+        source = self.source(encoded.states, batch["parts"])
+        states = self.decode(targets[:, :-1].clamp(min=0), source, batch["parts"], known)
         by_token = -functional.cross_entropy(self.word_logits(states[known]), targets[known], reduction="none")
         return encoded.heads[:, DECODER] + by_token.new_zeros(known.shape).masked_scatter(known, by_token).sum(1)
 
@@ -97,17 +98,16 @@ class GenBert(nn.Module):
         tokens = states[places]
         return [layer.memory(tokens, places) for layer in shared_layers(self.encoder)]
 
-    def decode(self, answer: Tensor, source: list[Memory], parts: Tensor) -> Tensor:
-        """The state after the start token, and after each token of `answer`."""
+    def decode(self, answer: Tensor, source: list[Memory], parts: Tensor, places: Tensor | None = None) -> Tensor:
+        """The state after the start token, and after each token of `answer`. `places` says which are wanted."""
         ids = functional.pad(answer, (1, 0), value=self.start_token)
-        positions = torch.arange(ids.shape[1], device=ids.device).expand_as(ids) + self._first_position
-        states = self.encoder.embeddings(input_ids=ids, position_ids=positions)
-        if widen := getattr(self.encoder, "embeddings_project", None):  # ELECTRA's embeddings may be narrower.
-            states = widen(states)
-        mask = (parts != PADDING)[:, None, None]
+        if places is None:
+            places = torch.ones_like(ids, dtype=torch.bool)
+        positions = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
+        tokens, mask = self._embedded(ids, positions)[places], (parts != PADDING)[:, None, None]
         for layer, memory in zip(shared_layers(self.encoder), source, strict=True):
-            states = layer.decode(states, memory, mask)
-        return self.heads.decoder_output(states)
+            tokens = layer.decode(tokens, places, memory, mask)
+        return padded(self.heads.decoder_output(tokens), places)
 
     def word_logits(self, states: Tensor) -> Tensor:
         words = self.encoder.get_input_embeddings().weight
@@ -115,19 +115,21 @@ class GenBert(nn.Module):
 
     def _encode(self, batch: Batch) -> Tensor:
         parts = batch["parts"]
-        inputs = {
-            # One lookup for all groups, since each lookup's gradient is as large as the vocabulary.
-            "inputs_embeds": self.encoder.get_input_embeddings()(batch["ids"]),
-            "attention_mask": parts != PADDING,
-            "position_ids": batch["positions"] + self._first_position,
-        }
+        places, segments = parts != PADDING, {}
         if getattr(self.encoder.config, "type_vocab_size", 1) > 1:
-            inputs["token_type_ids"] = (parts == PASSAGE).cummax(1).values.long()
+            segments["token_type_ids"] = (parts == PASSAGE).cummax(1).values.long()
         if parts.device.type != "cpu":  # A GPU would rather pad than start more kernels.
-            return self.encoder(**inputs)[0]
-        order, states = [], []
-        for rows, length in length_groups(inputs["attention_mask"].sum(1).tolist()):
-            group = self.encoder(**{name: values[rows, :length] for name, values in inputs.items()})[0]
-            states.append(functional.pad(group, (0, 0, 0, parts.shape[1] - length)))
-            order += rows
-        return torch.cat(states)[torch.tensor(order).argsort()]
+            positions = batch["positions"] + self._first_position
+            return self.encoder(batch["ids"], attention_mask=places, position_ids=positions, **segments)[0]
+        tokens, lengths = self._embedded(batch["ids"], batch["positions"], **segments)[places], places.sum(1).tolist()
+        for layer in shared_layers(self.encoder):
+            tokens = layer.encode(tokens, lengths)
+        return padded(tokens, places)
+
+    def _embedded(self, ids: Tensor, positions: Tensor, **segments: Tensor) -> Tensor:
+        # Each lookup's gradient would be as large as the vocabulary. A sparse one is added to that of `word_logits`.
+        words = functional.embedding(ids, self.encoder.get_input_embeddings().weight, sparse=ids.is_cpu)
+        inputs = {"input_ids": None, "inputs_embeds": words, "position_ids": positions + self._first_position}
+        states = self.encoder.embeddings(**inputs, **segments)
+        widen = getattr(self.encoder, "embeddings_project", None)  # ELECTRA's embeddings may be narrower.
+        return widen(states) if widen else states

@@ -4,14 +4,12 @@ from random import Random
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 from gsmboard.train.folders import ModelFolder
 from gsmboard.train.genbert import saving
 from gsmboard.train.genbert.answering import answer
-from gsmboard.train.genbert.batches import DECODER, IGNORED, PADDING, PASSAGE, QUESTION, length_groups
+from gsmboard.train.genbert.batches import DECODER, IGNORED, PASSAGE, QUESTION
 from gsmboard.train.genbert.examples import Example
 from gsmboard.train.genbert.layers import FAMILIES, shared_layers
 
@@ -46,9 +44,21 @@ def test_attention_to_the_input_is_the_encoders_self_attention(new_genbert, fami
     model, _ = new_genbert(family)
     states, layer = torch.randn(2, 5, 32), shared_layers(model.encoder)[1]
     theirs = getattr(model.encoder, FAMILIES[family][0]).layer[1](states)
-    memory = layer.memory(states.flatten(0, 1), torch.ones(2, 5, dtype=torch.bool))
-    ours = layer.feed_forward(layer._attend(states, memory))
-    assert torch.allclose(ours, theirs, atol=1e-5)
+    tokens, places = states.flatten(0, 1), torch.ones(2, 5, dtype=torch.bool)
+    ours = layer.feed_forward(layer._attend(tokens, places, layer.memory(tokens, places)))
+    assert torch.allclose(ours, theirs.flatten(0, 1), atol=1e-5)
+
+
+@each_family
+def test_without_padding_the_encoder_has_the_states_and_gradients_that_transformers_gives(new_genbert, family):
+    model, batcher = new_genbert(family)
+    batch = batcher.batch([batcher.masked_row("Leo has 12 and Sara has 45. " * n, 40, Random(n)) for n in (2, 9, 1)])
+    known = batch["targets"] != IGNORED
+    states = model.encoder(batch["ids"], attention_mask=batch["ids"] != 0)[0]
+    theirs = torch.nn.functional.cross_entropy(model.word_logits(states[known]), batch["targets"][known])
+    weights = list(model.encoder.parameters())
+    gradients = (torch.autograd.grad(loss, weights) for loss in (model.masked_loss(batch), theirs))
+    assert all(torch.allclose(*pair, atol=1e-5) for pair in zip(*gradients, strict=True))
 
 
 @each_family
@@ -141,20 +151,10 @@ def test_the_saved_encoder_is_a_plain_one(new_genbert, tmp_path, family):
     assert not saving.load(ModelFolder.find(tmp_path))[1].vocabulary.digit_tokens
 
 
-@given(st.lists(st.integers(1, 512), min_size=1, max_size=40))
-def test_length_groups_hold_each_row_once_and_whole_with_little_padding(lengths):
-    groups = list(length_groups(lengths))
-    assert sorted(row for rows, _ in groups for row in rows) == list(range(len(lengths)))
-    for rows, length in groups:
-        assert length == max(lengths[row] for row in rows)
-        assert sum(length - lengths[row] for row in rows) <= 64
-
-
 @each_family
 def test_a_row_has_the_same_likelihood_alone_and_among_other_lengths(new_genbert, family):
     model, batcher = new_genbert(family)
-    examples = [TWICE._replace(passage="Sara has 123 and 45. " * times) for times in (1, 9, 0, 9, 2)]
+    examples = [Example(TWICE.question, "Sara has 123 and 45. " * n, ("7" * (5 - n // 2),)) for n in (1, 9, 0, 9, 2)]
     batch = batch_of(batcher, *examples)
-    assert len(list(length_groups((batch["parts"] != PADDING).sum(1).tolist()))) > 1
     alone = torch.cat([model.log_likelihood(batch_of(batcher, example)) for example in examples])
     assert torch.allclose(model.log_likelihood(batch), alone, atol=1e-4)
