@@ -13,7 +13,7 @@ def replace_example(name: str, responses: bytes, run_id: str) -> None:
     """Put a study's new run in place of the listed file of this name, and drop the old run's annotations."""
     every = [*examples.listed_in(examples.ON_THE_BOARD), *examples.listed_in(examples.TO_FETCH)]
     (old,) = (example for example in every if example.path.name == f"{name}.jsonl.gz")
-    save([responses], old.path)
+    save([responses], old.path, force=True)
     for path in examples.ANNOTATIONS.glob(f"{old.run_id}_*.parquet"):
         path.unlink()
     if run_id != old.run_id:

@@ -58,6 +58,7 @@ iterate() { # BY OPTION...
 # solutions of the larger model. Training on seeds alone takes 27 parts, for as many solutions as the policy has.
 for part in $(seq 29); do stories "part-$part" "$SEEDS" $((100 + part)); done
 stories iteration $((SEEDS * 3 / 10)) 200
+stories rollouts $((SEEDS / 25)) 300
 benchmark stories-validation "$TEST_SEEDS" 1000
 benchmark stories-200 "$TEST_SEEDS" 2000
 
@@ -94,11 +95,14 @@ by_prm() {
   iterate prm --reward-model prm
 }
 score_sft() {
-  score sft stories-200 orm-from-sft orm-from-larger prm sft larger
+  score sft stories-200 orm prm sft larger
   score by-final-answer stories-200 orm prm
 }
 score_the_rest() {
   for model in by-orm by-prm; do score $model stories-200 orm prm; done
+  # Its log says how often rollouts agree with exact labels.
+  once rollouts g train prm orm --out prm-rollouts --labels rollouts --data rollouts.jsonl --samples 8 --rollouts 8 \
+    "${SAMPLING[@]}" "${REWARD[@]}" --learning-rate 1e-4
 }
 
 both larger_model policy

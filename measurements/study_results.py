@@ -2,27 +2,31 @@
 
 python -m measurements.study_results [FOLDER]
 
-With the folder that study.sh filled, its runs and annotations first replace those in results/. Then make
-results/graded again.
+With the folder that study.sh filled, the validation set's table comes first, and the folder's runs and annotations
+replace those in results/.
 """
 
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from gsmboard import Board, Scope
+from gsmboard.board import terms
 from gsmboard.generate.output import save
 from gsmboard.pipeline.grade_examples import add_examples
-from gsmboard.pipeline.shipped import open_catalog
+from gsmboard.pipeline.shipped import GRADED, grade_into, open_catalog
 from gsmboard.reports import tables
 from gsmboard.resources import RESULTS
+from gsmboard.stats.paired import Terms, paired_difference
 from gsmboard.store.annotations import reward_models
 from gsmboard.store.catalog import Catalog
 from gsmboard.store.examples import ANNOTATIONS
 from gsmboard.train.annotating import distinct_responses, exact_labels
-from gsmboard.wording import cell
+from gsmboard.wording import cell, column, p_text
 from measurements.graded_examples import replace_example
 
 BENCHMARK = "stories-200"
@@ -34,6 +38,13 @@ RULES = {
     "ORM, best": {"decoding": "best-of-n", "reward": "outcome"},
     "PRM, best": {"decoding": "best-of-n", "reward": "last"},
 }
+METRICS = ("final_answer_error", "trace_error", "asp", "pdr")
+COMPARED = [
+    *((policy, "sft") for policy in (*POLICIES[1:], "seeds-only")),
+    ("by-prm", "by-orm"),
+    ("by-prm", "by-final-answer"),
+    ("by-orm", "by-final-answer"),
+]
 
 
 def ship(folder: Path) -> None:
@@ -52,49 +63,72 @@ def ship(folder: Path) -> None:
             shutil.copy(rewards.path, ANNOTATIONS)
 
 
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(*(f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows)), "", sep="\n")
+
+
+def show_choices(board: Board, run_id: str, scope: Scope) -> None:
+    """Each reward's best of a run's samples, against one sample and against the majority."""
+    run = board.find(run_id, scope)
+
+    def accuracy(**choices: Any) -> Terms:
+        found = terms.overall(board.queries, run, replace(scope, **choices), "accuracy")
+        assert found
+        return found
+
+    def difference(first: Terms, second: Terms) -> str:
+        test = paired_difference("accuracy", first, second, second.counted[1])
+        return f"{cell(test._asdict(), 'delta')}, {p_text(test.p_value)}"
+
+    one, majority = accuracy(decoding="mean"), accuracy(decoding="majority")
+    ways = {row["way"]: row for row in tables.records(board.rewards.against_majority(run_id, scope))}
+    rows = [[way, "", cell(ways[way], "accuracy"), "", ""] for way in ("One sample", "Majority voting")]
+    for found in tables.records(board.agreement(run_id, scope).query("against == 'the final answer'")):
+        best = accuracy(decoding="best-of-n", reward_model=found["reward_model"])
+        way = f"Best by {found['reward_model']}"
+        figures = cell(found, "auc_within"), cell(ways[way], "accuracy")
+        rows.append([way, *figures, difference(best, one), difference(best, majority)])
+    show_table([scope.benchmark or "", "AUC within a question", "Accuracy", "Minus one sample", "Minus majority"], rows)
+
+
+def show_policies(board: Board, last: dict[str, str], scope: Scope) -> None:
+    def line(policy: str, rule: str, run_id: str, **choices: Any) -> list[str]:
+        (row,) = tables.records(board.table(replace(scope, **choices)).query(f"run_id == '{run_id}'"))
+        row["final_answer_error_low"] = 1 - row["accuracy_high"]
+        row["final_answer_error_high"] = 1 - row["accuracy_low"]
+        return [policy, rule, *(cell(row, name) for name in METRICS)]
+
+    rows = []
+    for policy in (*POLICIES, "seeds-only", "larger"):
+        rows.append(line(policy, "greedy", last[f"tiny-{policy}"]))
+        if sampled := last.get(f"tiny-{policy}-x16"):
+            rows += [line(policy, rule, sampled, **choices) for rule, choices in RULES.items()]
+    show_table(["Policy", "Decoding", *(column(name).header for name in METRICS)], rows)
+
+
+def show_comparisons(board: Board, last: dict[str, str], scope: Scope) -> None:
+    rows = []
+    for first, second in COMPARED:
+        found = board.compare(last[f"tiny-{first}"], last[f"tiny-{second}"], scope).query("perturbation == 'all'")
+        (row,) = tables.records(found.query("metric == 'asp'"))
+        rows.append([first, second, cell(row, "delta"), p_text(row["p_value"])])
+    show_table(["First, greedy", "Second", "Difference in ASP", "Paired test"], rows)
+
+
 def show(board: Board) -> None:
     scope = Scope(benchmark=BENCHMARK)
     last = {run.record.model: run.id for run in sorted(board.runs(scope), key=lambda run: run.record.step or 0)}
-
-    def line(policy: str, rule: str, run_id: str, **choices: str) -> None:
-        (row,) = tables.records(board.table(replace(scope, **choices)).query(f"run_id == '{run_id}'"))
-        row |= {
-            f"final_answer_error_{end}": 1 - row[f"accuracy_{other}"]
-            for end, other in (("low", "high"), ("high", "low"))
-        }
-        print(
-            "|",
-            " | ".join(
-                [policy, rule, *(cell(row, name) for name in ("final_answer_error", "trace_error", "asp", "pdr"))]
-            ),
-            "|",
-        )
-
-    for policy in (*POLICIES, "seeds-only", "pretrained"):
-        line(policy, "greedy", last[f"tiny-{policy}"])
-        if sampled := last.get(f"tiny-{policy}-x16"):
-            for rule, choices in RULES.items():
-                line(policy, rule, sampled, **choices)
-            line(
-                policy, "log-probability, best", sampled, decoding="best-of-n", reward_model=f"{policy}-log-probability"
-            )
-    for policy in POLICIES:
-        print(f"\n{policy}\n{board.agreement(last[f'tiny-{policy}-x16']).round(3).to_string()}")
-        print(board.rewards.against_majority(last[f"tiny-{policy}-x16"], scope).round(4).to_string())
-    pairs = [
-        *((policy, "sft") for policy in (*POLICIES[1:], "seeds-only")),
-        ("by-prm", "by-orm"),
-        ("by-prm", "by-final-answer"),
-    ]
-    for first, second in pairs:
-        rows = board.compare(last[f"tiny-{first}"], last[f"tiny-{second}"], scope).query("perturbation == 'all'")
-        print(f"\n{first} minus {second}, greedy")
-        print(rows[["metric", "delta", "low", "high", "p_value"]].round(4).to_string())
+    show_choices(board, last["tiny-sft-x16"], scope)
+    show_policies(board, last, scope)
+    show_comparisons(board, last, scope)
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        ship(Path(sys.argv[1]).resolve())
+        folder = Path(sys.argv[1]).resolve()
+        show_choices(Board(Catalog(folder / "home")), "tiny-sft-x16", Scope(benchmark="stories-validation"))
+        ship(folder)
+        grade_into(GRADED)
     with tempfile.TemporaryDirectory() as home:
         add_examples(open_catalog(home), ["tiny"])
         show(Board(home))

@@ -108,7 +108,7 @@ def test_their_samples_are_in_the_order_of_drawing(with_shipped):
 def test_a_run_of_the_study_that_a_user_ingested_is_theirs_and_has_its_step_labels(with_shipped):
     (report,) = gsmboard.ingest(RESULTS / "examples" / "tiny-by-prm-2.jsonl.gz")
     (row,) = Board().leaderboard.rows_of([report.run_id], gsmboard.Scope()).itertuples()
-    assert (row.benchmark, row.step, round(row.asp, 3), round(row.trace_error, 3)) == ("stories-200", 2, 0.576, 0.07)
+    assert (row.benchmark, row.step, round(row.asp, 3), round(row.trace_error, 3)) == ("stories-200", 2, 0.624, 0.045)
     assert not row.example
 
 
@@ -116,7 +116,7 @@ def test_an_example_is_added_once_with_its_benchmark_and_labels_and_keeps_the_us
     steps = []
     (added,) = add_examples(open_catalog(), ["TINY-seeds"], lambda *step: steps.append(step))
     (run,) = open_catalog().runs()
-    assert (run.id, run.record.example, run.record.parameters, steps) == (added.run_id, True, 3.7e6, [(1, 1)])
+    assert (run.id, run.record.example, run.record.parameters, steps) == (added.run_id, True, 0.46e6, [(1, 1)])
     assert (run.record.benchmark, [each.name for each in run.annotations]) == ("stories-200", ["exact"])
     cli("remove", run.id)
     assert "added before" in cli("fetch", "examples", "--model", "tiny-seeds-only").stdout
@@ -171,3 +171,10 @@ def test_a_shipped_run_cannot_be_completed(with_shipped, cli, home):
     run = open_catalog().runs()[0]
     error = cli("ingest", RESULTS / "predictions" / "smollm2-360m-ltm.jsonl.gz", "--into", run.id, status=1).stderr
     assert "ships with the board, and cannot be completed" in error and str(run.store.root) not in error
+
+
+def test_the_shipped_reward_models_beat_one_sample_and_the_majority(with_shipped):
+    ways = Board().rewards.against_majority("tiny-sft-x16", gsmboard.Scope()).set_index("way")
+    trained = ways.loc[["Best by orm-from-larger", "Best by prm"]]
+    assert (trained["accuracy"] >= ways.loc["One sample", "accuracy"] + 0.05).all()
+    assert (trained["over_majority_low"] > 0).all()
