@@ -6,7 +6,6 @@ python -m measurements.genbert_report WORK [--ship]
 import argparse
 import os
 import shutil
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +16,7 @@ from gsmboard.resources import RESULTS
 from gsmboard.wording import fixed, p_text
 from measurements.genbert_study import FULL, GENERATED, NO_PRE_TRAINING, VARIANTS, ZERO_SHOT
 from measurements.graded_examples import replace_example
+from measurements.markdown import show_table
 
 DROP_ALONE = f"{NO_PRE_TRAINING}+DROP"
 SHIPPED = (*VARIANTS, DROP_ALONE)
@@ -40,10 +40,6 @@ def figure(row: pd.Series, metric: str) -> str:
     return fixed(100 * row[metric], 1) + ("" if pd.isna(low) else f" ({fixed(100 * low, 1)} to {fixed(100 * high, 1)})")
 
 
-def show(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(*(f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows)), "", sep="\n")
-
-
 def choosing(board: Board, runs: pd.DataFrame, exercises: Path) -> None:
     """The exercises whose answer is one of their terms, beside a blind choice. They are the ones with no expression."""
     asked = pd.read_json(exercises, lines=True).query("expression.isna() and skill != 'date_difference'")
@@ -53,7 +49,7 @@ def choosing(board: Board, runs: pd.DataFrame, exercises: Path) -> None:
         if (name, NUMERIC) in runs.index:
             scores = board.responses(runs.loc[(name, NUMERIC), "run_id"]).set_index("question")["score"]
             lines.append([name, *(fixed(100 * scores[own["question"]].mean(), 1) for _, own in by_skill)])
-    show(["Choosing a term", *(f"{skill} ({len(own)})" for skill, own in by_skill)], lines)
+    show_table(["Choosing a term", *(f"{skill} ({len(own)})" for skill, own in by_skill)], lines)
 
 
 def report(board: Board, work: Path) -> None:
@@ -63,11 +59,13 @@ def report(board: Board, work: Path) -> None:
         return figure(runs.loc[model, benchmark], metric) if (model, benchmark) in runs.index else "–"
 
     tuned = [f"{name}+DROP" for name in VARIANTS if (f"{name}+DROP", NUMERIC) in runs.index]
-    show(["Model", *GENERATED], ([name, *(cell(name, test) for test in GENERATED)] for name in (*VARIANTS, *tuned)))
+    show_table(
+        ["Model", *GENERATED], ([name, *(cell(name, test) for test in GENERATED)] for name in (*VARIANTS, *tuned))
+    )
     metrics = ("seed_accuracy", "variant_accuracy", "asp", "pdr")
-    show([STORIES, *metrics], ([name, *(cell(name, STORIES, metric) for metric in metrics)] for name in SHIPPED))
+    show_table([STORIES, *metrics], ([name, *(cell(name, STORIES, metric) for metric in metrics)] for name in SHIPPED))
     reading = [(data, f"{data.lower()}-test", metric) for data in ("DROP", "SQuAD") for metric in ("accuracy", "f1")]
-    show(
+    show_table(
         ["Model", *(f"{data} {metric}" for data, _, metric in reading)],
         ([name, *(cell(f"{name}+{data}", test, metric) for data, test, metric in reading)] for name in VARIANTS),
     )
@@ -81,9 +79,9 @@ def report(board: Board, work: Path) -> None:
             [name, cell(name, benchmark), *(fixed(100 * value, 1) for value in own["accuracy"])]
             for name, own in rows.groupby("model")
         )
-        show([benchmark, "All", *headers], lines)
+        show_table([benchmark, "All", *headers], lines)
     parts = board.table(Scope(benchmark=STORIES), "perturbation").query("model == @FULL")
-    show(
+    show_table(
         [FULL, *metrics],
         ([row["perturbation"], *(figure(row, name) for name in metrics)] for _, row in parts.iterrows()),
     )
@@ -95,7 +93,7 @@ def report(board: Board, work: Path) -> None:
             lines.append(
                 [first, second, benchmark, found["metric"], f"{delta} ({low} to {high})", p_text(found["p_value"])]
             )
-    show(["First", "Second", "Test set", "Metric", "Difference", "Paired test"], lines)
+    show_table(["First", "Second", "Test set", "Metric", "Difference", "Paired test"], lines)
 
 
 def ship(work: Path, board: Board) -> None:

@@ -9,7 +9,6 @@ replace those in results/.
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +27,7 @@ from gsmboard.store.examples import ANNOTATIONS
 from gsmboard.train.annotating import distinct_responses, exact_labels
 from gsmboard.wording import cell, column, p_text
 from measurements.graded_examples import replace_example
+from measurements.markdown import show_table
 
 BENCHMARK = "stories-200"
 POLICIES = ("sft", "by-final-answer", "by-orm", "by-prm")
@@ -61,10 +61,6 @@ def ship(folder: Path) -> None:
         labels.path(ANNOTATIONS, run.id).write_bytes(labels.to_bytes())
         for rewards in reward_models(run.annotations):
             shutil.copy(rewards.path, ANNOTATIONS)
-
-
-def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(*(f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows)), "", sep="\n")
 
 
 def show_choices(board: Board, run_id: str, scope: Scope) -> None:
