@@ -1,6 +1,6 @@
 """An encoder's layer, which is also a decoder's: its one attention serves for the answer so far and for the input.
 
-Tokens come end to end, without their padding, which is often half of a batch. `places` is true where they stand in it.
+A batch's tokens come end to end, and its `Places` put them back in rows where attention needs that.
 """
 
 from collections.abc import Callable
@@ -13,8 +13,30 @@ from torch.nn import functional
 Memory = tuple[Tensor, Tensor]  # Keys and values.
 
 
-def padded(tokens: Tensor, places: Tensor) -> Tensor:
-    return tokens.new_zeros(*places.shape, tokens.shape[1]).index_put_((places,), tokens)
+class Places:
+    """Where a batch's tokens stand. This kind keeps the padding among them."""
+
+    def __init__(self, mask: Tensor) -> None:
+        self.mask = mask
+
+    def tokens(self, rows: Tensor) -> Tensor:
+        return rows.flatten(0, 1)
+
+    def rows(self, tokens: Tensor) -> Tensor:
+        return tokens.unflatten(0, self.mask.shape)
+
+
+class Unpadded(Places):
+    def tokens(self, rows: Tensor) -> Tensor:
+        return rows[self.mask]
+
+    def rows(self, tokens: Tensor) -> Tensor:
+        return tokens.new_zeros(*self.mask.shape, *tokens.shape[1:]).index_put_((self.mask,), tokens)
+
+
+def places_of(mask: Tensor) -> Places:
+    """Padding is often half of a batch. A CPU skips it, and a GPU computes it sooner than it can count the rest."""
+    return Unpadded(mask) if mask.is_cpu else Places(mask)
 
 
 class SharedLayer(NamedTuple):
@@ -28,22 +50,30 @@ class SharedLayer(NamedTuple):
     after_attention: Callable[[Tensor, Tensor], Tensor]  # Takes the attention's result and its input.
     feed_forward: Callable[[Tensor], Tensor]
 
-    def encode(self, tokens: Tensor, lengths: list[int]) -> Tensor:
-        """Each row attends by itself, so that not even attention spends time on padding."""
+    def encode(self, tokens: Tensor, places: Places) -> Tensor:
+        attend = self._attend_by_row if isinstance(places, Unpadded) else self._attend_at_once
+        return self.feed_forward(attend(tokens, places))
+
+    def _attend_by_row(self, tokens: Tensor, places: Places) -> Tensor:
+        """Not even attention spends time on padding."""
+        lengths = places.mask.sum(1).tolist()
         parts = (self._by_head(part(tokens)[None]).split(lengths, 2) for part in (self.query, self.key, self.value))
         mixed = torch.cat([self._mixed(*row)[0] for row in zip(*parts, strict=True)])
-        return self.feed_forward(self.after_attention(mixed, tokens))
+        return self.after_attention(mixed, tokens)
 
-    def memory(self, tokens: Tensor, places: Tensor) -> Memory:
-        return self._by_head(padded(self.key(tokens), places)), self._by_head(padded(self.value(tokens), places))
+    def _attend_at_once(self, tokens: Tensor, places: Places) -> Tensor:
+        return self._attend(tokens, places, self.memory(tokens, places), attn_mask=places.mask[:, None, None])
 
-    def decode(self, tokens: Tensor, places: Tensor, source: Memory, source_mask: Tensor) -> Tensor:
+    def memory(self, tokens: Tensor, places: Places) -> Memory:
+        return self._by_head(places.rows(self.key(tokens))), self._by_head(places.rows(self.value(tokens)))
+
+    def decode(self, tokens: Tensor, places: Places, source: Memory, source_mask: Tensor) -> Tensor:
         tokens = self._attend(tokens, places, self.memory(tokens, places), is_causal=True)
         return self.feed_forward(self._attend(tokens, places, source, attn_mask=source_mask))
 
-    def _attend(self, tokens: Tensor, places: Tensor, memory: Memory, **mask: Any) -> Tensor:
-        queries = self._by_head(padded(self.query(tokens), places))
-        return self.after_attention(self._mixed(queries, *memory, **mask)[places], tokens)
+    def _attend(self, tokens: Tensor, places: Places, memory: Memory, **mask: Any) -> Tensor:
+        queries = self._by_head(places.rows(self.query(tokens)))
+        return self.after_attention(places.tokens(self._mixed(queries, *memory, **mask)), tokens)
 
     def _mixed(self, queries: Tensor, keys: Tensor, values: Tensor, **mask: Any) -> Tensor:
         dropout = self.dropout.p if self.dropout.training else 0.0

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gsmboard.train.genbert.batches import DECODER, IGNORED, PADDING, PASSAGE, QUESTION, Batch
-from gsmboard.train.genbert.layers import Memory, padded, shared_layers
+from gsmboard.train.genbert.layers import Memory, Places, places_of, shared_layers
 
 IMPOSSIBLE = -1e9  # A log-probability. Minus infinity would make gradients NaN.
 
@@ -50,9 +50,9 @@ class GenBert(nn.Module):
 
     def forward(self, questions: list[Batch], masked: Batch | None = None) -> dict[str, Tensor]:
         """One step's loss: the sum of each source's mean, and masked language modelling with its weight."""
-        losses = [-self.log_likelihood(batch).mean() for batch in questions]
-        if masked is not None:
-            losses.append(self.mlm_weight * self.masked_loss(masked))
+        # Masked words come first: a GPU stops to count them, and now it has no other work queued.
+        losses = [] if masked is None else [self.mlm_weight * self.masked_loss(masked)]
+        losses += [-self.log_likelihood(batch).mean() for batch in questions]
         return {"loss": torch.stack(losses).sum()}
 
     def log_likelihood(self, batch: Batch) -> Tensor:
@@ -64,11 +64,12 @@ class GenBert(nn.Module):
     def _of_decoding(self, encoded: EncoderOutput, batch: Batch) -> Tensor:
         """For each row, the log-probability that the decoder is chosen and writes the answer."""
         targets = batch["targets"]
-        known = targets != IGNORED
+        known = places_of(targets != IGNORED)
         source = self.source(encoded.states, batch["parts"])
         states = self.decode(targets[:, :-1].clamp(min=0), source, batch["parts"], known)
-        by_token = -functional.cross_entropy(self.word_logits(states[known]), targets[known], reduction="none")
-        return encoded.heads[:, DECODER] + by_token.new_zeros(known.shape).masked_scatter(known, by_token).sum(1)
+        logits = self.word_logits(known.tokens(states))
+        by_token = -functional.cross_entropy(logits, known.tokens(targets), reduction="none")
+        return encoded.heads[:, DECODER] + known.rows(by_token).sum(1)
 
     def _of_spans(self, encoded: EncoderOutput, batch: Batch) -> Tensor:
         """For each row and each span that gives its answer, the log-probability that the span is chosen."""
@@ -79,7 +80,7 @@ class GenBert(nn.Module):
         return spans.masked_fill(batch["firsts"] == IGNORED, IMPOSSIBLE)
 
     def masked_loss(self, batch: Batch) -> Tensor:
-        known = batch["targets"] != IGNORED
+        known = (batch["targets"] != IGNORED).nonzero(as_tuple=True)
         logits = self.word_logits(self._encode(batch)[known])
         return functional.cross_entropy(logits, batch["targets"][known], reduction="sum") / max(len(logits), 1)
 
@@ -94,20 +95,20 @@ class GenBert(nn.Module):
 
     def source(self, states: Tensor, parts: Tensor) -> list[Memory]:
         """What each of the decoder's layers attends to."""
-        places = parts != PADDING
-        tokens = states[places]
+        places = places_of(parts != PADDING)
+        tokens = places.tokens(states)
         return [layer.memory(tokens, places) for layer in shared_layers(self.encoder)]
 
-    def decode(self, answer: Tensor, source: list[Memory], parts: Tensor, places: Tensor | None = None) -> Tensor:
+    def decode(self, answer: Tensor, source: list[Memory], parts: Tensor, places: Places | None = None) -> Tensor:
         """The state after the start token, and after each token of `answer`. `places` says which are wanted."""
         ids = functional.pad(answer, (1, 0), value=self.start_token)
         if places is None:
-            places = torch.ones_like(ids, dtype=torch.bool)
+            places = places_of(torch.ones_like(ids, dtype=torch.bool))
         positions = torch.arange(ids.shape[1], device=ids.device).expand_as(ids)
-        tokens, mask = self._embedded(ids, positions)[places], (parts != PADDING)[:, None, None]
+        tokens, mask = places.tokens(self._embedded(ids, positions)), (parts != PADDING)[:, None, None]
         for layer, memory in zip(shared_layers(self.encoder), source, strict=True):
             tokens = layer.decode(tokens, places, memory, mask)
-        return padded(self.heads.decoder_output(tokens), places)
+        return places.rows(self.heads.decoder_output(tokens))
 
     def word_logits(self, states: Tensor) -> Tensor:
         words = self.encoder.get_input_embeddings().weight
@@ -115,16 +116,13 @@ class GenBert(nn.Module):
 
     def _encode(self, batch: Batch) -> Tensor:
         parts = batch["parts"]
-        places, segments = parts != PADDING, {}
+        places, segments = places_of(parts != PADDING), {}
         if getattr(self.encoder.config, "type_vocab_size", 1) > 1:
             segments["token_type_ids"] = (parts == PASSAGE).cummax(1).values.long()
-        if parts.device.type != "cpu":  # A GPU would rather pad than start more kernels.
-            positions = batch["positions"] + self._first_position
-            return self.encoder(batch["ids"], attention_mask=places, position_ids=positions, **segments)[0]
-        tokens, lengths = self._embedded(batch["ids"], batch["positions"], **segments)[places], places.sum(1).tolist()
+        tokens = places.tokens(self._embedded(batch["ids"], batch["positions"], **segments))
         for layer in shared_layers(self.encoder):
-            tokens = layer.encode(tokens, lengths)
-        return padded(tokens, places)
+            tokens = layer.encode(tokens, places)
+        return places.rows(tokens)
 
     def _embedded(self, ids: Tensor, positions: Tensor, **segments: Tensor) -> Tensor:
         # Each lookup's gradient would be as large as the vocabulary. A sparse one is added to that of `word_logits`.

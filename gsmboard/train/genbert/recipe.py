@@ -33,13 +33,14 @@ _PAPER = Recipe()
 # Each example is seen once, so dropout would only slow the learning.
 _SMALL = Recipe(
     encoder="sentence-transformers/all-MiniLM-L6-v2",
-    numeric=30_000,
-    passages=30_000,
-    difficulties=("easy", "medium"),
+    numeric=100_000,
+    passages=100_000,
+    difficulties=("easy",),
     epochs=1,
-    batch_size=32,
-    learning_rate=2e-4,
+    batch_size=48,
+    learning_rate=3e-4,
     dropout=0.0,
+    random_shift=False,
     mlm_batch_size=4,
     mlm_tokens=128,
 )
@@ -48,7 +49,7 @@ PRESETS = {"paper": _PAPER, "small": _SMALL}
 _CHANGES: dict[tuple[str, str | None], dict[str, Any]] = {
     ("paper", "numeric"): {"epochs": 60, "batch_size": 800, "learning_rate": 6e-5},
     ("paper", None): {"epochs": 30, "batch_size": 16, "learning_rate": 3e-5, "random_shift": False},
-    ("small", None): {"learning_rate": 1e-4, "random_shift": False},
+    ("small", None): {"batch_size": 32, "learning_rate": 1e-4},
 }
 
 

@@ -1,5 +1,6 @@
 """Pre-training and fine-tuning, by transformers' Trainer."""
 
+import os
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from gsmboard.train.job import Job, is_first
 from gsmboard.train.problems import fingerprint, read_problems, with_golds
 from gsmboard.train.settings import Data
 from gsmboard.train.trainer import Reporting, last_checkpoint, train, training_arguments
+
+_GENERATING_PROCESSES = 4  # A GPU learns from examples faster than two cores can write them.
 
 
 def train_genbert(
@@ -72,7 +75,7 @@ def _fit(model: GenBert, steps: Steps, job: Job, save_steps: int) -> dict[int, f
         warmup_steps=0.1,
         save_steps=save_steps,
         logging_steps=0.05,
-        dataloader_num_workers=0 if device().type == "cpu" else 2,
+        dataloader_num_workers=0 if device().type == "cpu" else min(_GENERATING_PROCESSES, os.cpu_count() or 1),
         dataloader_pin_memory=device().type == "cuda",
         seed=recipe.random_seed,
     )

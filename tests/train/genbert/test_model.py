@@ -11,7 +11,7 @@ from gsmboard.train.genbert import saving
 from gsmboard.train.genbert.answering import answer
 from gsmboard.train.genbert.batches import DECODER, IGNORED, PASSAGE, QUESTION
 from gsmboard.train.genbert.examples import Example
-from gsmboard.train.genbert.layers import FAMILIES, shared_layers
+from gsmboard.train.genbert.layers import FAMILIES, Places, shared_layers
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
 TWICE = Example("Is it 12 or 45?", "Leo has 12. Sara has 45, then 12.", ("12",))
@@ -44,7 +44,7 @@ def test_attention_to_the_input_is_the_encoders_self_attention(new_genbert, fami
     model, _ = new_genbert(family)
     states, layer = torch.randn(2, 5, 32), shared_layers(model.encoder)[1]
     theirs = getattr(model.encoder, FAMILIES[family][0]).layer[1](states)
-    tokens, places = states.flatten(0, 1), torch.ones(2, 5, dtype=torch.bool)
+    tokens, places = states.flatten(0, 1), Places(torch.ones(2, 5, dtype=torch.bool))
     ours = layer.feed_forward(layer._attend(tokens, places, layer.memory(tokens, places)))
     assert torch.allclose(ours, theirs.flatten(0, 1), atol=1e-5)
 
@@ -158,3 +158,24 @@ def test_a_row_has_the_same_likelihood_alone_and_among_other_lengths(new_genbert
     batch = batch_of(batcher, *examples)
     alone = torch.cat([model.log_likelihood(batch_of(batcher, example)) for example in examples])
     assert torch.allclose(model.log_likelihood(batch), alone, atol=1e-4)
+
+
+@each_family
+def test_with_the_padding_that_a_gpu_keeps_the_loss_gradients_and_answers_are_the_same(
+    new_genbert, family, monkeypatch
+):
+    model, batcher = new_genbert(family)
+    model.mlm_weight = 0.5
+    examples = [Example(TWICE.question, "Sara has 123 and 45. " * n, ("7" * n or "45",)) for n in (1, 5, 0, 2)]
+    masked = batcher.batch([batcher.masked_row("Leo has 12 and Sara has 45. " * n, 40, Random(n)) for n in (2, 9)])
+
+    def results():
+        loss = model([batch_of(batcher, *examples)], masked)["loss"]
+        gradients = torch.autograd.grad(loss, list(model.parameters()))
+        return [loss, *gradients], answer(model, batcher, examples, max_tokens=4)
+
+    numbers, answers = results()
+    monkeypatch.setattr("gsmboard.train.genbert.model.places_of", Places)
+    padded_numbers, padded_answers = results()
+    assert all(torch.allclose(*pair, atol=1e-4) for pair in zip(numbers, padded_numbers, strict=True))
+    assert answers == padded_answers
