@@ -17,7 +17,8 @@ from gsmboard.pipeline.shipped import open_catalog
 from gsmboard.pipeline.stages import Pipeline
 from gsmboard.pipeline.workers import cores, workers_for
 from gsmboard.progress import progress_bar
-from gsmboard.wording import counted, prompt_name
+from gsmboard.terms import prompt_name
+from gsmboard.wording import counted
 
 job_options = together(
     click.option("--benchmark", help="By default, for each run the one that gives most pairs."),

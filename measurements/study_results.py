@@ -15,6 +15,7 @@ from typing import Any
 
 from gsmboard import Board, Scope
 from gsmboard.board import terms
+from gsmboard.formatting import cell, p_text
 from gsmboard.generate.output import save
 from gsmboard.pipeline.grade_examples import add_examples
 from gsmboard.pipeline.shipped import GRADED, grade_into, open_catalog
@@ -24,8 +25,8 @@ from gsmboard.stats.paired import Terms, paired_difference
 from gsmboard.store.annotations import reward_models
 from gsmboard.store.catalog import Catalog
 from gsmboard.store.examples import ANNOTATIONS
+from gsmboard.terms import column
 from gsmboard.train.annotating import distinct_responses, exact_labels
-from gsmboard.wording import cell, column, p_text
 from measurements.graded_examples import replace_example
 from measurements.markdown import show_table
 

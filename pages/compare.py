@@ -5,9 +5,10 @@ import streamlit as st
 from gsmboard.errors import GsmboardError, on_page
 from gsmboard.reports import cards, compare_page, comparison, provenance, recipes
 from gsmboard.reports.leads import with_its_family
+from gsmboard.terms import LENGTHS, column, title
 from gsmboard.ui import controls, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
-from gsmboard.wording import LENGTHS, column, counted, title
+from gsmboard.wording import counted
 
 show.title(f"Is the gap between two {'recipes' if url.here().get('replicates') == 'yes' else 'runs'} real?")
 board = session.board()

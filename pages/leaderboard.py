@@ -4,10 +4,10 @@ from typing import Any
 
 from gsmboard.reports import pages, studies
 from gsmboard.store.runs import KINDS, PUBLISHED, REGRADED, SELF_REPORTED
+from gsmboard.terms import NOT_STATED, prompt_name
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import NothingMore, show
 from gsmboard.ui.offering import offer_responses
-from gsmboard.wording import NOT_STATED, prompt_name
 
 show.title(pages.QUESTIONS["leaderboard"])
 board = session.board()

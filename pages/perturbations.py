@@ -2,9 +2,9 @@
 
 from gsmboard.reports import pages
 from gsmboard.reports.figures import MOST_RUNS
+from gsmboard.terms import column, title
 from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
-from gsmboard.wording import column, title
 
 show.title(pages.QUESTIONS["perturbations"])
 board = session.board()

@@ -5,9 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from gsmboard.reports import cards, empty_views, item_filters, pages, tables
+from gsmboard.terms import title
 from gsmboard.ui import controls, filters, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
-from gsmboard.wording import counted, title
+from gsmboard.wording import counted
 
 show.title(pages.QUESTIONS["questions"])
 board = session.board()

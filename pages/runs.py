@@ -5,12 +5,13 @@ from functools import partial
 
 import streamlit as st
 
+from gsmboard.formatting import percent
 from gsmboard.reports import item_export, provenance, tables
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
 from gsmboard.ui import account, completing, controls, items, session, url
 from gsmboard.ui.canvas import NothingMore, show
-from gsmboard.wording import counted, percent
+from gsmboard.wording import counted
 
 
 def _ways_to_reproduce(run_id: str, scope: Scope) -> None:

@@ -9,9 +9,9 @@ import streamlit as st
 from gsmboard.reports import answers, captions, empty_views
 from gsmboard.reports.charts import sampling as charts
 from gsmboard.scope import DECODINGS
+from gsmboard.terms import FEWEST_SOLVED_SEEDS, TOO_FEW_SOLVED, column, title
 from gsmboard.ui import controls, session, url
 from gsmboard.ui.canvas import show
-from gsmboard.wording import FEWEST_SOLVED_SEEDS, TOO_FEW_SOLVED, column, title
 
 show.title("Does sampling more buy robustness?")
 board = session.board()

@@ -4,9 +4,9 @@ import streamlit as st
 
 from gsmboard.reports import answers, captions, provenance, recipes, tables
 from gsmboard.reports.charts import trends
+from gsmboard.terms import LENGTHS, column, in_a_sentence
 from gsmboard.ui import controls, recipe_board, session, url
 from gsmboard.ui.canvas import show
-from gsmboard.wording import LENGTHS, column, in_a_sentence
 
 show.title("Does size, training or tuning buy robustness?")
 board = session.board()

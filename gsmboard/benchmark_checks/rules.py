@@ -7,7 +7,7 @@ from gsmboard.benchmark_checks.changes import Change, gold_value
 from gsmboard.benchmark_checks.quantities import Quantity, quantities, tokens
 from gsmboard.benchmark_checks.results import SKIPPED, Result
 from gsmboard.benchmarks.items import Item
-from gsmboard.wording import LANGUAGES
+from gsmboard.terms import LANGUAGES
 
 Rule = Callable[[Change], str | None]
 

@@ -15,7 +15,7 @@ from gsmboard import disk
 from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.errors import GsmboardError, Message, Remedy
-from gsmboard.wording import LANGUAGES
+from gsmboard.terms import LANGUAGES
 
 
 class HubFile(NamedTuple):

@@ -10,7 +10,7 @@ from gsmboard.board import comparison, from_counts
 from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries
 from gsmboard.scope import Scope
-from gsmboard.wording import BEYOND_CHANCE, HELPS, HURTS
+from gsmboard.terms import BEYOND_CHANCE, HELPS, HURTS
 
 _TEST_COLUMNS = ["delta", "delta_min", "delta_max", "p_value", "p_at_worst", "chance"]
 

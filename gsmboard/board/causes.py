@@ -15,7 +15,7 @@ from gsmboard.scope import Scope
 from gsmboard.scoring.schema import NEARLY_ALL
 from gsmboard.stats.intervals import ALPHA, Floats, rate_over_seeds
 from gsmboard.stats.paired import Terms, paired_difference
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 _NO_RESPONSES = "The file has verdicts, and no answers to read."
 _PAIRS = """

@@ -18,16 +18,8 @@ from gsmboard.stats.intervals import ALPHA, Floats
 from gsmboard.stats.paired import Difference, Terms, holm, paired_difference
 from gsmboard.stats.replicates import FEWEST_REPLICATES, recipe_difference
 from gsmboard.store.run import Run
-from gsmboard.wording import (
-    BEYOND_CHANCE,
-    FEWEST_SOLVED_SEEDS,
-    IN_DOUBT,
-    LEFT_OPEN,
-    LENGTHS,
-    METRICS,
-    TOO_FEW_SOLVED,
-    listed,
-)
+from gsmboard.terms import BEYOND_CHANCE, FEWEST_SOLVED_SEEDS, IN_DOUBT, LEFT_OPEN, LENGTHS, METRICS, TOO_FEW_SOLVED
+from gsmboard.wording import listed
 
 ONE_REPLICATE = (
     "One replicate does not show how much training seeds differ, so a test needs two or more of each recipe."

@@ -16,7 +16,7 @@ from gsmboard.errors import explaining_lack_of_memory
 from gsmboard.resources import PACKAGE
 from gsmboard.scope import Scope
 from gsmboard.scoring.schema import NEARLY_ALL, SCHEMA
-from gsmboard.wording import CATEGORIES, FEWEST_SOLVED_SEEDS, FULL_COVERAGE
+from gsmboard.terms import CATEGORIES, FEWEST_SOLVED_SEEDS, FULL_COVERAGE
 
 Cursor = duckdb.DuckDBPyConnection
 

@@ -18,7 +18,7 @@ from gsmboard.scope import Scope
 from gsmboard.store import evidence
 from gsmboard.store.annotations import FROM_FILE, KEY, response_keys
 from gsmboard.store.run import Run
-from gsmboard.wording import FACETS, FAILURES, UNKNOWN
+from gsmboard.terms import FACETS, FAILURES, UNKNOWN
 
 _BATCH = 2 * disk.ROW_GROUP
 _NOT_EXPORTED = ("model", "prompt", "extracted", "likely_correct", "borrowed")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gsmboard.wording import MARKS, NOT_STATED, prompt_name
+from gsmboard.formatting import MARKS
+from gsmboard.terms import NOT_STATED, prompt_name
 
 
 def named(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,9 +9,10 @@ from gsmboard.board.comparison import NothingSharedError, compare, corrected
 from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries
 from gsmboard.formats.perturbation_names import SEED
+from gsmboard.formatting import MARKS
 from gsmboard.scope import Scope
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import MARKS, prompt_name
+from gsmboard.terms import prompt_name
 
 BASELINE = "cot"
 _ENDS = ("", "_low", "_high", "_max")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gsmboard.stats.replicates import leeway_of_spread, widened
-from gsmboard.wording import CATEGORIES, CAUSES, METRICS, OUTCOMES
+from gsmboard.terms import CATEGORIES, CAUSES, METRICS, OUTCOMES
 
 _WITH_RANGED_SPREAD = (*METRICS, "accuracy")
 _WITH_SPREAD = (*_WITH_RANGED_SPREAD, "all_solved", "f1", *CAUSES, "seed_tokens", "seed_cut_off")

@@ -16,7 +16,8 @@ from gsmboard.stats.replicates import FEWEST_REPLICATES
 from gsmboard.store import finding
 from gsmboard.store.run import Run
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import FULL_COVERAGE, NOT_STATED, composed, counted
+from gsmboard.terms import FULL_COVERAGE, NOT_STATED
+from gsmboard.wording import composed, counted
 
 _ONE_REPLICATE = "Where there is one replicate, an interval allows for the choice of questions only."
 _OF_A_REPLICATE = ("seed", "revision")  # These settings often follow the training seed, and are no way of asking.

@@ -12,7 +12,7 @@ from gsmboard.board.leaderboard import Leaderboard
 from gsmboard.board.queries import Queries, stacked
 from gsmboard.board.summaries import with_intervals
 from gsmboard.scope import Scope
-from gsmboard.wording import FACETS
+from gsmboard.terms import FACETS
 
 COLUMNS = [
     "run_id",

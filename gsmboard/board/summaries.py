@@ -22,7 +22,7 @@ from gsmboard.scoring.schema import NEARLY_ALL
 from gsmboard.stats import intervals
 from gsmboard.store.catalog import Catalog
 from gsmboard.store.run import Run
-from gsmboard.wording import CAUSES, METRICS
+from gsmboard.terms import CAUSES, METRICS
 
 _BATCH = 20  # Runs in one query, which bounds its memory.
 _KEPT_IN_MEMORY = 24

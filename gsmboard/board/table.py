@@ -12,7 +12,7 @@ from gsmboard.benchmarks.registry import GSM_PLUS_VERSIONS
 from gsmboard.board.summaries import BY_SEED
 from gsmboard.stats.intervals import Floats
 from gsmboard.stats.ranks import rank_ranges
-from gsmboard.wording import CATEGORIES, CAUSES, OUTCOMES
+from gsmboard.terms import CATEGORIES, CAUSES, OUTCOMES
 
 BLOCKS = ("full", "partial", "reference")
 _RANKS = ("rank_best", "rank_worst", "rank_group")

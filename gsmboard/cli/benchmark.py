@@ -13,7 +13,8 @@ import click
 from gsmboard.cli.common import by_name, local_catalog, terminal_width
 from gsmboard.errors import GsmboardError
 from gsmboard.grading.answer_types.expected import ANSWER_TYPES
-from gsmboard.wording import counted, one_line, title
+from gsmboard.terms import title
+from gsmboard.wording import counted, one_line
 
 if TYPE_CHECKING:
     from gsmboard.benchmark_checks import Flag

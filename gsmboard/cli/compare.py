@@ -11,7 +11,7 @@ from gsmboard.cli.common import (
     scoring_options,
 )
 from gsmboard.errors import GsmboardError, Message, Remedy
-from gsmboard.wording import LENGTHS
+from gsmboard.terms import LENGTHS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from gsmboard.cli.common import (
     scoring_options,
     terminal_width,
 )
-from gsmboard.wording import LENGTHS
+from gsmboard.terms import LENGTHS
 
 
 @click.command()

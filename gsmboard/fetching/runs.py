@@ -8,6 +8,7 @@ from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.errors import GsmboardError
 from gsmboard.fetching.collection import Collection, Model
 from gsmboard.formats import FieldMap
+from gsmboard.formatting import percent
 from gsmboard.pipeline.asking import NeedsChoiceError
 from gsmboard.pipeline.commit import commit
 from gsmboard.pipeline.labels import parse_labels
@@ -17,7 +18,7 @@ from gsmboard.pipeline.stages import Pipeline
 from gsmboard.pipeline.workers import cores, workers_for
 from gsmboard.progress import Progress
 from gsmboard.store.catalog import Catalog
-from gsmboard.wording import counted, percent
+from gsmboard.wording import counted
 
 # A benchmark counts a repeated question once, and a model may have miscopied a few questions.
 _LEAST_SHARE_OF_PAIRS = 0.95

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.board import Board
 from gsmboard.board.comparison import smallest_drop
 from gsmboard.errors import GsmboardError
+from gsmboard.formatting import percent
 from gsmboard.reports import comparison, recipes
 from gsmboard.reports.tables import records
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
 from gsmboard.stats.intervals import ALPHA
-from gsmboard.wording import Row, counted, percent
+from gsmboard.terms import Row
+from gsmboard.wording import counted
 
 _NOISE = 1e-9  # A figure that equals its threshold holds, whatever its last bits.
 HOLDS, FAILS, WARNING = "Holds", "Fails", "Warning"
@@ -77,7 +79,7 @@ def _threshold(row: Row, metric: str, limit: float) -> list[tuple[str, str]]:
     if row[metric] is None:
         return [(FAILS, f"{row['reason']} It has to be at most {percent(limit)}.")]
     # The figure is judged with its unknown verdicts at their worst.
-    least, most = wording.ends(row, metric)
+    least, most = formatting.ends(row, metric)
     if metric == "asp":
         worst, within, beyond = least, "at least", "below"
         holds = worst >= limit - _NOISE
@@ -92,11 +94,11 @@ def _threshold(row: Row, metric: str, limit: float) -> list[tuple[str, str]]:
         # A near miss must not read as "50.00% is below 50.00%".
         while digits < 7 and percent(worst, digits) == percent(limit, digits):
             digits += 1
-    ends = wording.interval(row, metric, ", ")
-    figure = f"{wording.rate(row, metric, digits)} [{ends}]"
+    ends = formatting.interval(row, metric, ", ")
+    figure = f"{formatting.rate(row, metric, digits)} [{ends}]"
     text = f"{metric.upper()} is {figure}, which {relation} {percent(limit, digits)}."
     lines = [(HOLDS if holds else FAILS, text)]
-    if ends == wording.TOO_FEW_SOLVED:
+    if ends == terms.TOO_FEW_SOLVED:
         lines.append((WARNING, f"{row['reason']} Ask more questions."))
     elif row[f"{metric}_low"] < limit < row[f"{metric}_high"]:
         lines.append(("", "The threshold is inside the 95% interval, so other questions could turn this result."))
@@ -105,9 +107,9 @@ def _threshold(row: Row, metric: str, limit: float) -> list[tuple[str, str]]:
 
 def _falls(parts: list[Row]) -> str:
     """The perturbations that fell beyond chance, or else the perturbation that fell most."""
-    fallen = [part for part in parts if wording.assured(part, "delta") < -_NOISE]
-    fallen.sort(key=lambda part: wording.assured(part, "delta"))
-    if not fallen and any(wording.ends(part, "delta")[0] < -_NOISE for part in parts):
+    fallen = [part for part in parts if formatting.assured(part, "delta") < -_NOISE]
+    fallen.sort(key=lambda part: formatting.assured(part, "delta"))
+    if not fallen and any(formatting.ends(part, "delta")[0] < -_NOISE for part in parts):
         return "may have fallen: unknown verdicts leave that open"
     if not fallen:
         return "fell under no perturbation"
@@ -120,13 +122,13 @@ def _falls(parts: list[Row]) -> str:
 
 
 def _fall(part: Row) -> str:
-    size = wording.points(wording.assured(part, "delta"))
+    size = formatting.points(formatting.assured(part, "delta"))
     if part["delta_min"] is not None:
         size = f"at least {size}"
-    details = f"{size}, corrected {wording.p_text(part['p_value'])}"
-    if cut_off := wording.cut_off_part(part):
+    details = f"{size}, corrected {formatting.p_text(part['p_value'])}"
+    if cut_off := formatting.cut_off_part(part):
         details += f"; {cut_off}"
-    return f"{wording.in_a_sentence(part['perturbation'])} ({details})"
+    return f"{terms.in_a_sentence(part['perturbation'])} ({details})"
 
 
 def _against(board: Board, scope: Scope, row: Row, other: Row) -> list[tuple[str, str]]:
@@ -151,7 +153,7 @@ def _against(board: Board, scope: Scope, row: Row, other: Row) -> list[tuple[str
     seeds = counted(overall["seeds"], "shared seed question")
     drop = smallest_drop(board.queries, *ids, scope)
     if drop is not None:
-        seen = f"a drop in ASP of {wording.points(drop)} would be seen four times in five"
+        seen = f"a drop in ASP of {formatting.points(drop)} would be seen four times in five"
         lines.append(("Power", f"On {seeds}, {seen}. A smaller one may be missed."))
     else:
         lines.append((WARNING, f"On {seeds}, no drop in ASP is likely to be seen, however large. Ask more questions."))

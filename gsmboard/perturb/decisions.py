@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from gsmboard.formatting import fixed, percent
 from gsmboard.perturb.candidates import Candidate, Version
 from gsmboard.perturb.problems import Problem
 from gsmboard.stats.intervals import rate_over_seeds
-from gsmboard.wording import counted, fixed, percent
+from gsmboard.wording import counted
 
 Action = Literal["accept", "reject", "edit", "undo"]
 ACCEPTED, REJECTED, DISPUTED, UNDECIDED = "accepted", "rejected", "disputed", "undecided"

@@ -16,7 +16,7 @@ from gsmboard.perturb.problems import MalformedError, Problem, problem_in
 from gsmboard.perturb.prompts import EXAMPLE_SEEDS, EXAMPLES, prompt_for
 from gsmboard.runner.journal import Journal
 from gsmboard.runner.plan import Plan
-from gsmboard.wording import title
+from gsmboard.terms import title
 
 # A request's id is a hash of its text, so a journal stays good when seeds are added or changed.
 REQUESTS = Benchmark("variants", "by content", "", ())

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from gsmboard import disk
 from gsmboard.errors import GsmboardError
+from gsmboard.formatting import percent
 from gsmboard.pipeline.align import Candidates
 from gsmboard.pipeline.completion import draft_of_run
 from gsmboard.pipeline.edit import edit
@@ -20,7 +21,6 @@ from gsmboard.pipeline.workers import Workers
 from gsmboard.store import evidence
 from gsmboard.store.catalog import Catalog, Run
 from gsmboard.store.runs import RunRecord
-from gsmboard.wording import percent
 
 _KEY = ["item", "pair_tag", "sample"]
 _FACTS = ("benchmark", "source", "grader_version")

@@ -6,8 +6,10 @@ from typing import Any
 
 from gsmboard.formats.maps import Unexplained
 from gsmboard.formats.records import Fields
+from gsmboard.formatting import cell, percent, rate
 from gsmboard.store.runs import NewRun
-from gsmboard.wording import CATEGORIES, cell, counted, one_line, percent, prompt_name, rate
+from gsmboard.terms import CATEGORIES, prompt_name
+from gsmboard.wording import counted, one_line
 
 STATUSES = {
     "added": "Added",

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from gsmboard.benchmarks.registry import BUILT_IN, BenchmarkInfo
 from gsmboard.board import Board
 from gsmboard.errors import GsmboardError, Message, Remedy
+from gsmboard.formatting import ends, percent
 from gsmboard.publishing.public import public_record
 from gsmboard.reports import tables
 from gsmboard.reports.provenance import changed_scoring
 from gsmboard.scope import Scope
 from gsmboard.store.run import Run
 from gsmboard.store.runs import SELF_REPORTED, RunRecord
-from gsmboard.wording import CAUSES, FEWEST_SOLVED_SEEDS, METRICS, TOO_FEW_SOLVED, Row, column, ends, percent
+from gsmboard.terms import CAUSES, FEWEST_SOLVED_SEEDS, METRICS, TOO_FEW_SOLVED, Row, column
 
 # Each built-in benchmark's configuration and split on the Hub. One that spans several configurations names none.
 _HUB_PARTS = {

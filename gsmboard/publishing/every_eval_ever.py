@@ -19,7 +19,7 @@ from gsmboard.publishing.view import PublicCatalog
 from gsmboard.reports import item_export
 from gsmboard.store.catalog import Catalog
 from gsmboard.store.run import Run
-from gsmboard.wording import UNKNOWN, Row, column
+from gsmboard.terms import UNKNOWN, Row, column
 
 SCHEMA_VERSION = "0.3.0"
 _NOT_STATED = "unknown"

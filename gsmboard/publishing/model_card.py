@@ -17,7 +17,7 @@ from gsmboard import disk
 from gsmboard.errors import InputError
 from gsmboard.formats.values import dig
 from gsmboard.publishing.evaluation import Evaluation
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 _INDEX = "model-index"
 # The key's line and all that belongs to it: indented lines and list entries, with any comments between them.

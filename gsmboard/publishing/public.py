@@ -22,7 +22,8 @@ from gsmboard.formats.spool import Spool
 from gsmboard.store import evidence
 from gsmboard.store.annotations import KEY, response_keys
 from gsmboard.store.runs import NewRun, RunRecord
-from gsmboard.wording import Row, without_folders
+from gsmboard.terms import Row
+from gsmboard.wording import without_folders
 
 _NAMES = ("model", "prompt", "label", "family", "base_model", "replicate")
 _FILE_FACTS = ("sha256", "format", "rows", "borrowed")

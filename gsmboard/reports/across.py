@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from gsmboard.formatting import percent, points, rate
 from gsmboard.reports import tables
-from gsmboard.wording import Row, counted, in_a_sentence, percent, points, rate
+from gsmboard.terms import Row, in_a_sentence
+from gsmboard.wording import counted
 
 NEVER_AVERAGED = "Benchmarks differ in their questions and changes, so each stands alone and none are averaged."
 _BINS = 50

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 from urllib.parse import urlencode
 
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 HOME = "leaderboard"
 # These parameters follow the visitor from page to page.

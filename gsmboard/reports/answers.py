@@ -8,31 +8,24 @@ from gsmboard.benchmarks.registry import GSM_PLUS_VERSIONS
 from gsmboard.board.table import main_figure
 from gsmboard.board.trends import Trend
 from gsmboard.formats.perturbation_names import SEED
-from gsmboard.reports import tables
-from gsmboard.stats.intervals import ALPHA
-from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import (
-    BEYOND_CHANCE,
-    HELPS,
-    HURTS,
-    Row,
+from gsmboard.formatting import (
     assured,
-    counted,
     cut_off_part,
-    date_text,
     ends,
     fixed,
-    in_a_sentence,
     in_percent,
     interval,
-    listed,
     p_text,
     percent,
     points,
     rate,
-    title,
     value_text,
 )
+from gsmboard.reports import tables
+from gsmboard.stats.intervals import ALPHA
+from gsmboard.store.runs import PUBLISHED
+from gsmboard.terms import BEYOND_CHANCE, HELPS, HURTS, Row, in_a_sentence, title
+from gsmboard.wording import counted, date_text, listed
 
 NO_TEST = "The study does not say how many seeds it asked, so nothing here can tell whether that is chance."
 FROM_COUNTS = "Published figures have no items, so their test is as cautious as their counts allow."

@@ -15,7 +15,7 @@ from gsmboard.reports.address import Address
 from gsmboard.reports.leads import Leads
 from gsmboard.reports.shown_table import ShownTable
 from gsmboard.scope import Scope
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 # Takes a mark's `customdata`, and gives the address that a click on it opens.
 MarkLead = Callable[..., Address | None]

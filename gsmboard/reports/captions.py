@@ -3,7 +3,7 @@
 import pandas as pd
 
 from gsmboard.reports.leads import Leads
-from gsmboard.wording import BEYOND_CHANCE
+from gsmboard.terms import BEYOND_CHANCE
 
 
 def joined(*sentences: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 from markupsafe import Markup
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.benchmarks.items import AFTER_PASSAGE
 from gsmboard.grading.languages.known import ENGLISH, language_of
 from gsmboard.reports import html, marking, tables
@@ -16,7 +16,7 @@ from gsmboard.reports.html_tables import page_at
 from gsmboard.reports.shown_table import ShownColumn, ShownTable
 from gsmboard.scoring.arithmetic_slips import first_slip
 from gsmboard.scoring.steps import layouts, step_spans
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 _LONGEST_SHOWN = 30_000  # Characters of one response; the export has all of it.
 _LONGEST_OPENING = 110
@@ -56,7 +56,7 @@ def fits(sample: Row, filters: Mapping[str, str]) -> bool:
         return False
     if must_be_right and not sample["score"]:
         return False
-    if verdict == wording.UNKNOWN and sample["score"] is not None:
+    if verdict == terms.UNKNOWN and sample["score"] is not None:
         return False
     if "outcome" in filters and not _has_outcome(sample, filters["outcome"]):
         return False
@@ -189,7 +189,7 @@ def flagged(item: Row, link: Address) -> Markup:
 def item_list(rows: pd.DataFrame, summary: Callable[[Row], str], key: str) -> ShownTable:
     """The screen has room only for the opening of each question."""
     columns = [
-        ShownColumn("Perturbation", "perturbation", lambda row: wording.title(row["perturbation"] or "question")),
+        ShownColumn("Perturbation", "perturbation", lambda row: terms.title(row["perturbation"] or "question")),
         ShownColumn("Summary", "summary", summary),
         ShownColumn("Question", "question", lambda row: without_passage(row["question"])),
     ]
@@ -222,13 +222,13 @@ def verdict(row: Row) -> str:
         right = f"{round(row['score'] * row['samples'])} of {row['samples']} samples right"
         return f"{right}, {round(row['unknown'] * row['samples'])} unknown" if row["unknown"] else right
     if row["unknown"]:
-        return wording.UNKNOWN
+        return terms.UNKNOWN
     said = row["answer"] if row["outcome"] != "abstained" else None
-    return f"{wording.value_text(row, 'score')}: {said or wording.title(row['outcome'] or 'no response').lower()}"
+    return f"{formatting.value_text(row, 'score')}: {said or terms.title(row['outcome'] or 'no response').lower()}"
 
 
 def both_verdicts(row: Row) -> str:
-    return f"first {wording.value_text(row, 'first_score')}, second {wording.value_text(row, 'second_score')}"
+    return f"first {formatting.value_text(row, 'first_score')}, second {formatting.value_text(row, 'second_score')}"
 
 
 def votes(row: Row) -> str:

@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 
 from gsmboard.board import Board
 from gsmboard.board.causes import Overthinking, Split
+from gsmboard.formatting import cut_off_part, ends, fixed, interval, percent, rate
 from gsmboard.reports.provenance import picked_lengths
 from gsmboard.scope import Scope
 from gsmboard.stats.intervals import ALPHA
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import Row, counted, cut_off_part, ends, fixed, interval, percent, rate
+from gsmboard.terms import Row
+from gsmboard.wording import counted
 
 _WORDS = {
     "noise": ("Noise floor", "Another sample of the seed would fail too, with nothing changed."),

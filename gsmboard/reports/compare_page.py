@@ -7,7 +7,7 @@ import pandas as pd
 from gsmboard.reports import captions, comparison
 from gsmboard.reports.canvas import Canvas, MarkLead
 from gsmboard.reports.charts import breakdowns, overview
-from gsmboard.wording import LENGTHS, title
+from gsmboard.terms import LENGTHS, title
 
 Place = AbstractContextManager[object]
 

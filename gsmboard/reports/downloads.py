@@ -4,10 +4,10 @@ import json
 from itertools import groupby
 from typing import Any
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.reports import layout, tables, typesetting
 from gsmboard.reports.shown_table import MISSING, ShownColumn, ShownTable
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 _PARTIAL = "Partial runs, not comparable with full ones"
 _UNITS = {"rate": " (%)", "points": " (points)"}
@@ -42,7 +42,7 @@ def _csv_columns(column: ShownColumn, rows: list[Row]) -> list[tuple[str, list[A
     """A spreadsheet needs one number in a cell, so a figure's range, interval and remark get columns of their own."""
     if not column.is_numeric:
         return [(column.header, [None if text == MISSING else text for text in map(column.text, rows)])]
-    about = wording.column(column.field)
+    about = terms.column(column.field)
     unit = _UNITS.get(about.kind, "")
     header = column.header.removesuffix(unit)
     if column.part is not None:
@@ -53,7 +53,7 @@ def _csv_columns(column: ShownColumn, rows: list[Row]) -> list[tuple[str, list[A
         found += [(f"{header}, {end}{unit}", [cell.get(end) for cell in cells]) for end in ("at least", "at most")]
     if any("95% low" in cell for cell in cells):
         found += [(f"{header}, {end}{unit}", [cell.get(end) for cell in cells]) for end in ("95% low", "95% high")]
-    remarks = [wording.TOO_FEW_SOLVED if column.is_unsure(row) else column.remark(row) for row in rows]
+    remarks = [terms.TOO_FEW_SOLVED if column.is_unsure(row) else column.remark(row) for row in rows]
     if any(remarks):
         found.append((f"{header}, note", remarks))
     return found
@@ -65,13 +65,13 @@ def _numbers(column: ShownColumn, row: Row) -> dict[str, float]:
         return {}
     source, field = column.source(row), column.field
     found = {"figure": source[field]}
-    if bounds := wording.bounds(source, field):
+    if bounds := formatting.bounds(source, field):
         found["95% low"], found["95% high"] = bounds
     scale = 1
-    if wording.column(field).kind in _UNITS:
+    if terms.column(field).kind in _UNITS:
         scale = 100
-        least, most = found["at least"], found["at most"] = wording.ends(source, field)
-        if least != most and wording.percent(least) != wording.percent(most):
+        least, most = found["at least"], found["at most"] = formatting.ends(source, field)
+        if least != most and formatting.percent(least) != formatting.percent(most):
             del found["figure"]
     return {name: _without_noise(scale * number) for name, number in found.items()}
 

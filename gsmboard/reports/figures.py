@@ -14,7 +14,8 @@ from gsmboard.reports import tables
 from gsmboard.reports.charts import breakdowns, overview, sampling, spread, trends
 from gsmboard.reports.choosing import ids_of
 from gsmboard.scope import Scope
-from gsmboard.wording import FACETS, counted, listed, title
+from gsmboard.terms import FACETS, title
+from gsmboard.wording import counted, listed
 
 MOST_RUNS = {"perturbations": 7, "pairs": 40, "skills": 7, "spread": 7}  # The user can name more runs than these.
 _AGAINST = ("parameters", "step", "characters", "tokens", "base")

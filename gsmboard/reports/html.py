@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.reports.charts import colours
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -22,7 +22,7 @@ def environment(*folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals |= {"words": wording, "colour_of": colours.of_part}
+    templates.globals |= {"formatting": formatting, "terms": terms, "wording": wording, "colour_of": colours.of_part}
     return templates
 
 

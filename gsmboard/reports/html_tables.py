@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 from markupsafe import Markup
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.benchmarks import perturbations
 from gsmboard.board.breakdowns import with_paired_accuracy
 from gsmboard.reports import answers, html, layout, studies, tables
@@ -16,12 +16,12 @@ from gsmboard.reports.address import Address
 from gsmboard.reports.charts import colours
 from gsmboard.reports.shown_table import Mark, ShownColumn, ShownTable, answered, column_of, doubt_mark
 from gsmboard.scoring import unknown
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 Lead = Callable[[Row], Address | None]
 _ROWS_A_PAGE = 50
 _MOST_PARTS = 10  # Side by side, at a phone's width.
-_BLOCK_ORDER = {block: place for place, block in enumerate(wording.BLOCKS)}
+_BLOCK_ORDER = {block: place for place, block in enumerate(terms.BLOCKS)}
 _ON_THE_LEADERBOARD = (
     "^(run_id|name|model|block|flaws|doubts|preview|submitter|verified|reason|pairs|items|solved_seeds|unknown|rank_.*"
     "|example|study|date|instance_sets|grader_gap"
@@ -163,7 +163,7 @@ def leaderboard(runs: pd.DataFrame, parts: pd.DataFrame, address: Address) -> Dr
 
 def _without_pairs(row: Row) -> str | None:
     if row["variant_accuracy"] is None and row["accuracy"] is not None:
-        return f"No pairs. Accuracy {wording.cell(row, 'accuracy')}"
+        return f"No pairs. Accuracy {formatting.cell(row, 'accuracy')}"
     return None
 
 
@@ -174,7 +174,7 @@ def _on_parts(coloured: Sequence[ShownColumn], all_parts: int) -> str:
     if len(coloured) < all_parts:
         changes += f", for the {len(coloured)} hardest of {all_parts} changes (Perturbations has all)"
     if _has_unsure_cells(coloured):
-        changes += f", with ? for {wording.TOO_FEW_SOLVED}"
+        changes += f", with ? for {terms.TOO_FEW_SOLVED}"
     return f"A change's column: {'PDR' if metric == 'pdr' else metric} in percent under {changes}."
 
 
@@ -185,7 +185,7 @@ def _marks(row: Row, metric: str, usual: Row, several_groups: bool) -> list[Mark
     if flag := studies.grader_flag(row):
         marks.append(Mark(flag, "doubt", row["flaws"]))
     if metric != "asp" and row["asp"] is not None:
-        marks.append(Mark(f"ASP {wording.rate(row, 'asp')}"))
+        marks.append(Mark(f"ASP {formatting.rate(row, 'asp')}"))
     if row["doubts"]:
         marks.append(doubt_mark())
     if row["unknown"]:
@@ -230,7 +230,7 @@ def heat_tables(
         key = address.page if number == 1 else f"{address.page}-{number}"
         columns, notes = [column_of("name"), *coloured], [f"{caption}."]
         if _has_unsure_cells(coloured):
-            notes.append(f"? marks {wording.TOO_FEW_SOLVED}.")
+            notes.append(f"? marks {terms.TOO_FEW_SOLVED}.")
         rows = _ordered(runs, coloured, sorting)
         table = ShownTable(f"all-{key}", caption, rows, columns, full, notes, has_blocks=True)
         drawn.append(_drawn("heat.html", table, sorting, **shading))
@@ -253,7 +253,7 @@ def _part_columns(runs: pd.DataFrame, parts: pd.DataFrame, by: str, metric: str,
     for cell in tables.records(parts.sort_values("run_id", key=_most_parts_first, kind="stable")):
         by_part.setdefault(cell[by], {})[cell["run_id"]] = cell
     return [
-        ShownColumn(wording.title(part), metric, digits=digits, part=part, by_run=by_run)
+        ShownColumn(terms.title(part), metric, digits=digits, part=part, by_run=by_run)
         for part, by_run in by_part.items()
     ]
 

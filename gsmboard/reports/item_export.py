@@ -19,7 +19,7 @@ from gsmboard.reports import tables
 from gsmboard.scope import ANY_GSM_PLUS, NO_BENCHMARK, Scope
 from gsmboard.store.run import Run
 from gsmboard.store.runs import LABELS, RunRecord
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 FORMATS = ("parquet", "csv", "jsonl")
 _TEXT = ("run_id", "model", "prompt", "benchmark", "item", "seed", "perturbation", "question", "seed_question")

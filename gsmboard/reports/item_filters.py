@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gsmboard.wording import CATEGORIES, FACETS, FAILURES, OUTCOMES, UNKNOWN, title
+from gsmboard.terms import CATEGORIES, FACETS, FAILURES, OUTCOMES, UNKNOWN, title
 
 LABELS = {
     "perturbation": "Perturbation",

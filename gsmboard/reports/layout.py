@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.benchmarks.registry import GSM_PLUS_VERSIONS
+from gsmboard.formatting import cell
 from gsmboard.scoring import unknown
-from gsmboard.wording import Row, cell
+from gsmboard.terms import Row
 
 LABELS = ("source", "prompt", "step", "replicate", "benchmark", "grader")  # Often the same in most rows.
 RANGES = "A range runs from all unknown verdicts at their worst to all at their best."
@@ -156,7 +157,7 @@ def described(row: Row, labels: Sequence[str]) -> str:
     texts = []
     for name in labels:
         if row[name] is not None:
-            texts.append(prefixes.get(name, "") + wording.value_text(row, name))
+            texts.append(prefixes.get(name, "") + formatting.value_text(row, name))
         elif name in unknown:
             texts.append(unknown[name])
     return ", ".join(filter(None, texts))
@@ -177,7 +178,7 @@ def of(rows: list[Row], shown: list[str]) -> Layout:
     ]
     if len(sections) == 1 and rows[0].get("block") == "full":
         sections = [(None, sections[0][1])]
-    columns = [wording.column(name) for name in shown]
+    columns = [terms.column(name) for name in shown]
     headers = [column.header for column in columns]
     name_column = next((at for at, name in enumerate(shown) if name in ("model", "name")), None)
     return Layout(headers, [column.is_numeric for column in columns], sections, notes_on(rows, shown), name_column)
@@ -185,9 +186,9 @@ def of(rows: list[Row], shown: list[str]) -> Layout:
 
 def notes_on(rows: list[Row], shown: list[str]) -> list[str]:
     notes = []
-    if any(row.get(name) is not None and len(set(wording.ends(row, name))) > 1 for row in rows for name in shown):
+    if any(row.get(name) is not None and len(set(formatting.ends(row, name))) > 1 for row in rows for name in shown):
         notes.append(RANGES)
-    if any(wording.interval(row, name) for row in rows for name in shown):
+    if any(formatting.interval(row, name) for row in rows for name in shown):
         notes.append("Brackets hold 95% intervals, clustered by original question.")
     if "model" in shown or "name" in shown:
         notes += flaw_notes(rows)
@@ -270,4 +271,4 @@ def _section(row: Row) -> str | None:
         if benchmark == "GSM-Plus":
             benchmark += " or unknown"
         return f"Partial runs, not comparable with full ones ({benchmark})"
-    return f"{wording.BLOCKS[row['block']]} ({benchmark})"
+    return f"{terms.BLOCKS[row['block']]} ({benchmark})"

@@ -4,11 +4,11 @@ import pandas as pd
 
 from gsmboard.board import Board
 from gsmboard.board.comparison import NothingSharedError
+from gsmboard.formatting import assured, p_text
 from gsmboard.reports import comparison, tables
 from gsmboard.scope import Scope
 from gsmboard.stats.intervals import ALPHA
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import assured, p_text
 
 
 def sentence(board: Board, scope: Scope, contenders: pd.DataFrame, metric: str) -> str:

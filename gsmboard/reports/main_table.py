@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from gsmboard import wording
+from gsmboard import terms, wording
 from gsmboard.board.item_sets import item_sets
 from gsmboard.errors import GsmboardError
 from gsmboard.formats.grouping import grouped
@@ -15,7 +15,7 @@ from gsmboard.reports import tables
 from gsmboard.reports.choosing import Chosen
 from gsmboard.scope import NO_BENCHMARK, Scope
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 ACROSS = ("perturbation", "benchmark")
 METRICS = ("accuracy", "asp", "pdr", "tokens", "cut_off", "original_answer")
@@ -42,7 +42,7 @@ class Cell(NamedTuple):
         """Why the figure is missing, or means little."""
         if self.value is None:
             return self.row.get(f"{self.field.removeprefix('seed_')}_reason") or self.row["reason"]
-        has_few_solved = self.row["solved_seeds"] is not None and self.row["solved_seeds"] < wording.FEWEST_SOLVED_SEEDS
+        has_few_solved = self.row["solved_seeds"] is not None and self.row["solved_seeds"] < terms.FEWEST_SOLVED_SEEDS
         return self.row["reason"] if self.field == "pdr" and has_few_solved else None
 
 
@@ -185,7 +185,7 @@ def _across_perturbations(runs: list[Row], parts: list[Row], metric: str, cells:
         for part in parts_by_run.get(run["run_id"], []):
             field = "variant_accuracy" if metric == "accuracy" and part["variant_accuracy"] is not None else metric
             name = part["perturbation"]
-            found[_column(name, wording.one_line(wording.title(name)), "perturbation")] = cells.of(part, field)
+            found[_column(name, wording.one_line(terms.title(name)), "perturbation")] = cells.of(part, field)
         lines.append(Line([run], found))
     return lines
 

@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.formats.grouping import grouped
+from gsmboard.formatting import MARKS
 from gsmboard.reports import layout, tables, typesetting
 from gsmboard.reports.across import NEVER_AVERAGED
 from gsmboard.reports.layout import Best, Layout
 from gsmboard.reports.main_table import Cell, Column, Line, MainTable, columns_of
 from gsmboard.reports.provenance import changed_scoring, picked_lengths
 from gsmboard.store.runs import PUBLISHED, SELF_REPORTED
-from gsmboard.wording import MARKS
 
 _MEASURES = {
     "accuracy": "Accuracy in percent",
@@ -105,7 +105,7 @@ def _title(lines: list[Line], across: str) -> str | None:
         labels.remove("benchmark")
     title = layout.described(run, labels)
     if run["block"] == "reference" or (run["block"] == "partial" and across == "perturbation"):
-        title = f"{wording.BLOCKS[run['block']]}; {title}"
+        title = f"{terms.BLOCKS[run['block']]}; {title}"
     return title[:1].upper() + title[1:] or None
 
 
@@ -125,7 +125,7 @@ def _names(lines: list[Line], across: str) -> list[str]:
         if counts[run["model"], detail] > 1:
             detail = ", ".join(filter(None, [detail, f"run {run['run_id'][:6]}"]))
         # Across benchmarks, a doubt or a flaw belongs to one cell.
-        name = wording.cell(run, "model") if across == "perturbation" else wording.one_line(run["model"])
+        name = formatting.cell(run, "model") if across == "perturbation" else wording.one_line(run["model"])
         names.append(f"{name} ({detail})" if detail else name)
     return names
 
@@ -139,7 +139,7 @@ def _notes_on_labels(lines: list[Line]) -> list[str]:
         name = wording.one_line(run["model"])
         has_one_prompt = all(other["prompt"] == run["prompt"] for other in runs if other["model"] == run["model"])
         if "prompt" not in shared and run["prompt"] and has_one_prompt:
-            models.setdefault(f"With the prompt “{wording.value_text(run, 'prompt')}”", []).append(name)
+            models.setdefault(f"With the prompt “{formatting.value_text(run, 'prompt')}”", []).append(name)
         if "source" not in shared and run["source"] == SELF_REPORTED:
             models.setdefault(f"Self-reported on {run['benchmark'] or 'their own gold'}", []).append(name)
     return [f"{label}: {wording.listed(list(dict.fromkeys(names)))}." for label, names in models.items()]
@@ -189,19 +189,21 @@ def _is_best(cell: Cell, contenders: list[Cell], metric: str) -> bool:
 
 def _printed_ends(cell: Cell) -> list[float]:
     scale, digits = (1, 0) if _is_length(cell) else (100, 1)
-    return [float(wording.fixed(scale * end, digits).replace(",", "")) for end in wording.ends(cell.row, cell.field)]
+    return [
+        float(formatting.fixed(scale * end, digits).replace(",", "")) for end in formatting.ends(cell.row, cell.field)
+    ]
 
 
 def _is_length(cell: Cell) -> bool:
-    return wording.column(cell.field).kind == "length"
+    return terms.column(cell.field).kind == "length"
 
 
 def _figure_text(cell: Cell) -> str:
     """A figure, or a recipe's mean ± its spread."""
     names = [name for name in (cell.field, f"{cell.field}_sd") if cell.row.get(name) is not None]
     if _is_length(cell):
-        return " ± ".join(wording.fixed(cell.row[name], 0) for name in names)
-    return " ± ".join(wording.in_percent(cell.row, name, 1) for name in names)
+        return " ± ".join(formatting.fixed(cell.row[name], 0) for name in names)
+    return " ± ".join(formatting.in_percent(cell.row, name, 1) for name in names)
 
 
 def _caption(table: MainTable, counts: set[str]) -> str:
@@ -210,11 +212,11 @@ def _caption(table: MainTable, counts: set[str]) -> str:
     if table.metric == "accuracy":
         caption += _ACCURACY_IS_ON[table.across]
     caption += "."
-    if table.metric in wording.LENGTHS and table.across == "perturbation":
+    if table.metric in terms.LENGTHS and table.across == "perturbation":
         caption += " “All” counts the seeds too."
     if changes := changed_scoring(table.scope):
         caption += f" Scoring: {'; '.join(changes)}."
-    if table.metric in wording.LENGTHS and (picked := picked_lengths(table.scope)):
+    if table.metric in terms.LENGTHS and (picked := picked_lengths(table.scope)):
         caption += f" {picked}"
     if counts - {"–", "1"}:
         count = "n" if len(counts) > 1 else min(counts)

@@ -9,7 +9,8 @@ from gsmboard.board.selection import shown_under
 from gsmboard.reports import layout, tables, typesetting
 from gsmboard.scope import ANY_GSM_PLUS, Scope
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import Row, counted
+from gsmboard.terms import Row
+from gsmboard.wording import counted
 
 WIDTH = 80
 

@@ -9,6 +9,7 @@ from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.board import Board
 from gsmboard.board.cache import SharedCache
 from gsmboard.board.table import main_figure
+from gsmboard.formatting import percent
 from gsmboard.reports import answers, captions, examples, html, html_tables, lead_chance, studies, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.canvas import Canvas
@@ -16,7 +17,8 @@ from gsmboard.reports.charts import breakdowns, colours, overview, spread
 from gsmboard.reports.leads import Leads
 from gsmboard.scope import ANY_GSM_PLUS, NO_BENCHMARK, Scope
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import CATEGORIES, FEWEST_SOLVED_SEEDS, Row, column, in_a_sentence, listed, percent, title
+from gsmboard.terms import CATEGORIES, FEWEST_SOLVED_SEEDS, Row, column, in_a_sentence, title
+from gsmboard.wording import listed
 
 QUESTIONS = {
     "leaderboard": "Which models still solve a problem when it changes?",

@@ -4,6 +4,7 @@ from shlex import join
 
 from gsmboard.benchmarks.registry import BUILT_IN, GSM_PLUS_VERSIONS
 from gsmboard.board import Board
+from gsmboard.formatting import percent
 from gsmboard.grading import GRADER_VERSION
 from gsmboard.reports import studies
 from gsmboard.scope import ANY_GSM_PLUS, Scope
@@ -11,7 +12,8 @@ from gsmboard.store.annotations import EXACT, Annotation
 from gsmboard.store.published import figures_of
 from gsmboard.store.run import Run
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import NOT_STATED, Row, counted, date_text, listed, percent, prompt_name
+from gsmboard.terms import NOT_STATED, Row, prompt_name
+from gsmboard.wording import counted, date_text, listed
 
 
 def of_row(row: Row, board: Board, scope: Scope) -> list[tuple[str, str]]:

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from gsmboard import wording
+from gsmboard import formatting, terms
 from gsmboard.board.comparison import ONE_REPLICATE
 from gsmboard.errors import Message, Remedy
 from gsmboard.reports import comparison, latex, layout, tables, typesetting
 from gsmboard.stats.intervals import ALPHA
 from gsmboard.store.run import Run
-from gsmboard.wording import Row, counted
+from gsmboard.terms import Row
+from gsmboard.wording import counted
 
 MEANS = (
     "Figures are means over a recipe's replicates. SD is their standard deviation. Intervals allow for "
@@ -54,13 +55,13 @@ def sentence(differences: pd.DataFrame, first: str, second: str, part: str = "al
     if row["reason"] == ONE_REPLICATE:
         return f"{comparison.both(row, first, second, metric)}. That is not tested, with {counts}. {ONE_REPLICATE}"
     found = comparison.sentence(differences, first, second, part, metric)
-    if row["low"] is None or row["chance"] == wording.IN_DOUBT:
+    if row["low"] is None or row["chance"] == terms.IN_DOUBT:
         return found
     found += f" This allows for questions and for training seeds, with {counts}."
     if row["replicates_needed"] is not None:
         needed = f"about {row['replicates_needed']} replicates of each"
         return f"{found} A true gap of this size would be seen four times in five with {needed}."
-    if row["p_uncorrected"] >= ALPHA and abs(wording.assured(row, "delta")) > 1e-12:
+    if row["p_uncorrected"] >= ALPHA and abs(formatting.assured(row, "delta")) > 1e-12:
         return f"{found} More replicates are unlikely to show a gap of this size: the questions are too few."
     return found
 
@@ -79,14 +80,14 @@ def _change(row: Row) -> str:
     if row["replicates"] > 1:
         name += f" ({counted(row['replicates'], 'replicate')})"
     steps = f"from step {row['first_step']:,} to {row['step']:,}"
-    change = wording.assured(row, "delta")
-    if not any(abs(end) > 1e-12 for end in wording.ends(row, "delta")):
+    change = formatting.assured(row, "delta")
+    if not any(abs(end) > 1e-12 for end in formatting.ends(row, "delta")):
         return f"The ASP of {name} does not change {steps}."
     if not change:
         return f"Unknown verdicts leave it open whether the ASP of {name} rises or falls {steps}."
-    size = wording.points(change) if row["delta_min"] is None else f"at least {wording.points(change)}"
+    size = formatting.points(change) if row["delta_min"] is None else f"at least {formatting.points(change)}"
     found = f"The ASP of {name} {'rises' if change > 0 else 'falls'} by {size} {steps}"
     if row["p_value"] is None:
         return f"{found}, which one replicate cannot tell from chance."
     chance = "more than chance explains" if row["p_value"] < ALPHA else "which may be chance"
-    return f"{found}, {chance} ({wording.p_text(row['p_value'])})."
+    return f"{found}, {chance} ({formatting.p_text(row['p_value'])})."

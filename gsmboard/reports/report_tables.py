@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from gsmboard import wording
+from gsmboard import formatting, terms
 from gsmboard.reports.shown_table import Mark, ShownColumn, ShownTable, answered, column_of, doubt_mark
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 _CHANGE = ShownColumn("Change", "perturbation")
 _SEEDS_TO_VARIANTS = [column_of("seed_accuracy", digits=1), column_of("variant_accuracy", digits=1)]
@@ -23,14 +23,14 @@ def _table(
 
 
 def causes(parts: list[Row]) -> ShownTable:
-    share = ShownColumn("Share of pairs", "share", instead=lambda part: wording.UNKNOWN if part["reason"] else None)
+    share = ShownColumn("Share of pairs", "share", instead=lambda part: terms.UNKNOWN if part["reason"] else None)
     columns = [ShownColumn("Cause", "label"), share, column_of("meaning")]
     return _table("causes", "The causes, largest first", pd.DataFrame(parts), columns)
 
 
 def changes(parts: pd.DataFrame, metric: str) -> ShownTable:
     def chance(part: Row) -> list[Mark]:
-        styles = {wording.HURTS: "doubt", wording.HELPS: "helps"}
+        styles = {terms.HURTS: "doubt", terms.HELPS: "helps"}
         return [Mark(part["chance"], styles.get(part["chance"], ""))] if metric == "pdr" and part["chance"] else []
 
     others = _SEEDS_TO_VARIANTS if metric == "pdr" else [column_of("items")]
@@ -47,7 +47,7 @@ def profile(runs: pd.DataFrame, run_id: str) -> ShownTable:
     def without_pdr(run: Row) -> str | None:
         if run["pdr"] is not None:
             return None
-        return "No seed solved" if run["pairs"] else f"No pairs. Accuracy {wording.cell(run, 'accuracy')}"
+        return "No seed solved" if run["pairs"] else f"No pairs. Accuracy {formatting.cell(run, 'accuracy')}"
 
     benchmark = ShownColumn("Benchmark", "benchmark", words=lambda run: run["benchmark"] or "Its own gold")
     columns = [benchmark, column_of("pdr", instead=without_pdr), *_SEEDS_TO_VARIANTS, column_of("asp")]

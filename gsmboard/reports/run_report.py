@@ -8,11 +8,12 @@ from functools import cached_property
 import pandas as pd
 from markupsafe import Markup
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.board import Board
 from gsmboard.board.items import is_ever_wrong
 from gsmboard.board.selection import shown_under
 from gsmboard.errors import GsmboardError
+from gsmboard.formatting import percent
 from gsmboard.reports import across, answers, cards, html, provenance, report_tables, tables
 from gsmboard.reports.address import Address
 from gsmboard.reports.causes import Explanation, explained
@@ -22,7 +23,8 @@ from gsmboard.reports.shown_table import ShownTable
 from gsmboard.scope import Scope
 from gsmboard.scoring import unknown
 from gsmboard.store.runs import PUBLISHED
-from gsmboard.wording import Row, counted, one_line, percent
+from gsmboard.terms import Row
+from gsmboard.wording import counted, one_line
 
 _EXAMPLES = 3
 _LENGTHS = ["tokens", "cut_off"]
@@ -95,7 +97,7 @@ class RunReport(Opening):
     def original_answers(self) -> str:
         if self.row["original_answer"] is None:
             return ""
-        share = wording.cell(self.row, "original_answer")
+        share = formatting.cell(self.row, "original_answer")
         return f"Of its wrong answers to variants whose gold differs from their seed's, {share} give the seed's gold."
 
     @property
@@ -198,7 +200,7 @@ def _length(lengths: pd.DataFrame) -> str:
     unit = "tokens" if lengths["tokens"].notna().all() else "characters"
     medians = []
     for row in tables.records(lengths):
-        median = f"{wording.fixed(row[unit], 0)} {unit}"
+        median = f"{formatting.fixed(row[unit], 0)} {unit}"
         if len(lengths) > 1:
             median += " on variants" if row["is_variant"] else " on seeds"
         medians.append(median)
@@ -289,7 +291,7 @@ def as_text(report: RunReport, width: int) -> str:
 
     row, metric = report.row, report.part_metric
     figures = [
-        (wording.column(name).header, wording.cell(row, name)) for name in report.figures if row[name] is not None
+        (terms.column(name).header, formatting.cell(row, name)) for name in report.figures if row[name] is not None
     ]
     shown = ["perturbation", metric]
     if report.parts["chance"].notna().any():
@@ -340,7 +342,7 @@ def as_text(report: RunReport, width: int) -> str:
 
 
 def _cause_line(part: Row) -> tuple[str, str]:
-    size = wording.UNKNOWN if part["reason"] else wording.cell(part, "share")
+    size = terms.UNKNOWN if part["reason"] else formatting.cell(part, "share")
     return part["label"], f"{size}. {part['meaning']}"
 
 
@@ -349,8 +351,8 @@ def _lines(item: Row, response: cards.Response) -> list[tuple[str, str]]:
     text = (sample["response"] or "").strip()
     if len(text) > _LONGEST_QUOTE:
         text = f"…{text[-_LONGEST_QUOTE:]}"
-    kind = wording.title(item["perturbation"] or "question")
-    graded = f"answer {sample['answer'] or 'none'}, gold {item['gold']}: {wording.value_text(sample, 'score')}"
+    kind = terms.title(item["perturbation"] or "question")
+    graded = f"answer {sample['answer'] or 'none'}, gold {item['gold']}: {formatting.value_text(sample, 'score')}"
     return [
         ("Question", f"({kind}) {item['question']}"),
         ("Response", text),

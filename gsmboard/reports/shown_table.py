@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.reports import tables
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 MISSING = "–"
 
@@ -48,7 +48,7 @@ class ShownColumn:
 
     @property
     def is_numeric(self) -> bool:
-        return self.words is None and wording.column(self.field).is_numeric
+        return self.words is None and terms.column(self.field).is_numeric
 
     def source(self, row: Row) -> Row:
         """The row that holds this column's field. It is empty if the run lacks this part."""
@@ -61,7 +61,7 @@ class ShownColumn:
         return self.instead(row) if self.instead else None
 
     def is_unsure(self, row: Row) -> bool:
-        return self.value(row) is not None and wording.has_too_few_solved(self.source(row), self.field)
+        return self.value(row) is not None and formatting.has_too_few_solved(self.source(row), self.field)
 
     def text(self, row: Row) -> str:
         if self.words:
@@ -69,23 +69,23 @@ class ShownColumn:
         if remark := self.remark(row):
             return remark
         source = self.source(row)
-        if self.digits is None or self.value(row) is None or wording.column(self.field).kind != "rate":
-            return wording.value_text(source, self.field)
+        if self.digits is None or self.value(row) is None or terms.column(self.field).kind != "rate":
+            return formatting.value_text(source, self.field)
         if self.part is None:
-            return wording.rate(source, self.field, self.digits)
-        figure = wording.in_percent(source, self.field, self.digits)
+            return formatting.rate(source, self.field, self.digits)
+        figure = formatting.in_percent(source, self.field, self.digits)
         return f"{figure}?" if self.is_unsure(row) else figure
 
     def interval(self, row: Row, between: str = " to ") -> str | None:
         """The small figures beside a cell's text."""
         if self.digits is not None or not self.is_numeric or self.value(row) is None or self.remark(row):
             return None
-        return wording.interval(self.source(row), self.field, between)
+        return formatting.interval(self.source(row), self.field, between)
 
 
 def column_of(field: str, digits: int | None = None, instead: Callable[[Row], str | None] | None = None) -> ShownColumn:
     """A field under its usual header."""
-    return ShownColumn(wording.column(field).header, field, digits=digits, instead=instead)
+    return ShownColumn(terms.column(field).header, field, digits=digits, instead=instead)
 
 
 @dataclass(frozen=True)
@@ -112,4 +112,4 @@ class ShownTable:
 
     def has_intervals(self) -> bool:
         intervals = (column.interval(row) for column in self.columns for row in self.records)
-        return any(interval not in (None, wording.TOO_FEW_SOLVED) for interval in intervals)
+        return any(interval not in (None, terms.TOO_FEW_SOLVED) for interval in intervals)

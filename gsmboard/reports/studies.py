@@ -7,10 +7,12 @@ import pandas as pd
 from gsmboard.board import Board
 from gsmboard.board.selection import shown_under, stands_under
 from gsmboard.board.table import main_figure
+from gsmboard.formatting import points
 from gsmboard.reports import layout, tables
 from gsmboard.scope import GRADERS, Scope
 from gsmboard.store.published import FLAGGED_GRADER_GAP, Study
-from gsmboard.wording import Row, counted, date_text, in_a_sentence, listed, points
+from gsmboard.terms import Row, in_a_sentence
+from gsmboard.wording import counted, date_text, listed
 
 WIDEST = "Published rows have no items, so no rank range. Their intervals are the widest that their counts allow."
 

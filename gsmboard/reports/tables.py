@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gsmboard import wording
+from gsmboard import terms
 from gsmboard.errors import GsmboardError
 from gsmboard.reports import latex, layout, typesetting
-from gsmboard.wording import Row
+from gsmboard.terms import Row
 
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
@@ -24,7 +24,7 @@ def records(frame: pd.DataFrame) -> list[Row]:
     cells = frame.to_numpy(object, copy=True, na_value=None)
     rows = [dict(zip(names, values, strict=True)) for values in cells.tolist()]
     for name, dtype in zip(names, frame.dtypes, strict=True):
-        is_count = wording.column(name).kind == "count"
+        is_count = terms.column(name).kind == "count"
         if is_count or dtype == np.object_:
             for row in rows:
                 row[name] = _plain(row[name], is_count)

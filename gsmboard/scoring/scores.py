@@ -21,7 +21,7 @@ from gsmboard.scoring.retries import without_replaced
 from gsmboard.scoring.schema import NEARLY_ALL, SAMPLE_COLUMNS, SCHEMA, VERDICT_COLUMNS
 from gsmboard.scoring.seed_gold import differing_seed_golds, gives_seed_gold
 from gsmboard.scoring.verdicts import Job, Verdicts, grade_batch, is_unknown
-from gsmboard.wording import UNKNOWN
+from gsmboard.terms import UNKNOWN
 
 FILES_VERDICT = "the file's verdict"  # The rule of a row that has no response to check.
 _FEWEST_ITEMS_TO_JUDGE_COPIES = 20  # A few short answers may agree by chance.

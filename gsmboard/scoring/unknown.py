@@ -2,8 +2,10 @@
 
 from gsmboard.errors import Message, Remedy
 from gsmboard.formats.failures import OF_REQUESTS
+from gsmboard.formatting import percent
 from gsmboard.grading.verdict import SANDBOX_LACKS, TIMED_OUT
-from gsmboard.wording import Row, one_line, percent
+from gsmboard.terms import Row
+from gsmboard.wording import one_line
 
 _MOST_CAUSES = 3
 

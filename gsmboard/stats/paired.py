@@ -14,7 +14,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from gsmboard.stats.intervals import ALPHA, Floats
-from gsmboard.wording import FEWEST_SOLVED_SEEDS
+from gsmboard.terms import FEWEST_SOLVED_SEEDS
 
 
 class Terms(NamedTuple):

@@ -6,7 +6,8 @@ from gsmboard.errors import GsmboardError, Message, Remedy
 from gsmboard.store import examples
 from gsmboard.store.published import Study
 from gsmboard.store.run import Run
-from gsmboard.wording import NOT_STATED, composed
+from gsmboard.terms import NOT_STATED
+from gsmboard.wording import composed
 
 _SHORTEST_ID_PREFIX = 6
 _MOST_CHOICES = 10

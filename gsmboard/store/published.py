@@ -11,9 +11,10 @@ from gsmboard import disk
 from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.errors import InputError, Message
 from gsmboard.formats import read_rows
+from gsmboard.formatting import fixed, percent
 from gsmboard.store.problems import Problems
 from gsmboard.store.study_description import SHIPPED, Description, read_description
-from gsmboard.wording import CATEGORIES, Row, fixed, in_a_sentence, percent
+from gsmboard.terms import CATEGORIES, Row, in_a_sentence
 
 TRACKS = ("models", "prompts")  # Figures of the prompts track rest on small subsets, and stay off the leaderboard.
 FLAGGED_GRADER_GAP = 0.03  # A row is flagged if two graders differ by more on any of its figures.

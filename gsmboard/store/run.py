@@ -10,10 +10,11 @@ from gsmboard.benchmarks.items import Benchmark
 from gsmboard.benchmarks.registry import BenchmarkRegistry
 from gsmboard.errors import GsmboardError
 from gsmboard.formats import Record
+from gsmboard.formatting import MARKS
 from gsmboard.store import annotations, evidence
 from gsmboard.store.annotations import Annotation
 from gsmboard.store.runs import RunRecord, Store
-from gsmboard.wording import MARKS, without_folders
+from gsmboard.wording import without_folders
 
 
 @dataclass(frozen=True, eq=False)

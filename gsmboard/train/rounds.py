@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gsmboard.benchmarks.items import Benchmark
+from gsmboard.formatting import cell
 from gsmboard.ingestion import ingest
 from gsmboard.runner.journal import Journal
 from gsmboard.runner.prompts import Prompt
@@ -11,7 +12,6 @@ from gsmboard.train.folders import ModelFolder
 from gsmboard.train.job import progress, tell
 from gsmboard.train.local import answer_all, plan_locally
 from gsmboard.train.settings import Sampling
-from gsmboard.wording import cell
 
 
 def add_round(

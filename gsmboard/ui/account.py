@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gsmboard import wording
+from gsmboard import formatting, terms
 from gsmboard.errors import GsmboardError
 from gsmboard.pipeline.labels import parse_labels
 from gsmboard.server.access import LOCAL, TOKEN_HOLDER, Identity
@@ -91,7 +91,7 @@ def _editor(run: Run, who: Identity) -> None:
     record = run.record
     with st.form(f"labels {run.id}"):
         with controls.bar():
-            size = wording.size(record.parameters) if record.parameters else None
+            size = formatting.size(record.parameters) if record.parameters else None
             fields = {
                 "label": record.label,
                 "family": record.family,
@@ -100,7 +100,7 @@ def _editor(run: Run, who: Identity) -> None:
                 "date": record.date,
             }
             texts = {
-                name: st.text_input(wording.title(name), "" if value is None else str(value), width=170) or ""
+                name: st.text_input(terms.title(name), "" if value is None else str(value), width=170) or ""
                 for name, value in (fields | {"parameters": size, "step": record.step}).items()
             }
             kinds = ["", *KINDS]

@@ -11,7 +11,7 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from gsmboard import wording
+from gsmboard import terms
 from gsmboard.board import Board
 from gsmboard.errors import on_page
 from gsmboard.reports import downloads, html
@@ -91,7 +91,7 @@ class StreamlitCanvas(Canvas):
         block = Markup('<pre>{}</pre><a href="{}" class="button" data-copy="text">Copy</a>')
         self.markup(block.format(lines, self.address))
 
-    def figures(self, row: wording.Row, names: Sequence[str]) -> None:
+    def figures(self, row: terms.Row, names: Sequence[str]) -> None:
         """Some figures of a row, large, with their intervals."""
         self.markup(html.macros().figures(row, names))
 

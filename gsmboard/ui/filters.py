@@ -8,9 +8,10 @@ import pandas as pd
 from gsmboard.reports import item_filters
 from gsmboard.reports.item_filters import LABELS, value_words
 from gsmboard.scope import DECODINGS, PASS_AT_K, Scope
+from gsmboard.terms import title
 from gsmboard.ui import url
 from gsmboard.ui.canvas import show
-from gsmboard.wording import counted, title
+from gsmboard.wording import counted
 
 
 def of_items(items: pd.DataFrame) -> tuple[dict[str, str], str]:

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from gsmboard.reports import cards, tables
 from gsmboard.scope import Scope
+from gsmboard.terms import Row
 from gsmboard.ui import session, url
 from gsmboard.ui.canvas import show
-from gsmboard.wording import Row
 
 PRIVATE = "This board keeps the questions and responses of this run private, and shows only its figures."
 

@@ -9,9 +9,9 @@ from gsmboard.board.recipes import rival
 from gsmboard.reports import layout, recipes
 from gsmboard.reports.address import Address
 from gsmboard.scope import Scope
+from gsmboard.terms import BLOCKS, Row
 from gsmboard.ui import session, url
 from gsmboard.ui.canvas import show
-from gsmboard.wording import BLOCKS, Row
 
 
 def draw(scope: Scope, rows: pd.DataFrame) -> None:

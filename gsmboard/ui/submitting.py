@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from gsmboard import wording
+from gsmboard import terms
 from gsmboard.benchmarks.registry import BUILT_IN
 from gsmboard.board.selection import shown_under
 from gsmboard.errors import GsmboardError, on_page
@@ -23,7 +23,7 @@ def report(found: Report, visitor: Scope) -> None:
     figures = ["asp", "pdr", "seed_accuracy", "variant_accuracy", "pairs"] if found.pairs else ["accuracy", "items"]
     with st.container(border=True):
         step = "" if found.step is None else f" · step {found.step}"
-        about = f"prompt {wording.prompt_name(found.prompt)}{step} · {found.source} · run {found.run_id}"
+        about = f"prompt {terms.prompt_name(found.prompt)}{step} · {found.source} · run {found.run_id}"
         show.heading(found.label or found.model, about)
         show.figures(found.metrics, figures)
         rows = board.table(replace(visitor, benchmark=shown_under(found.benchmark)))

@@ -10,7 +10,7 @@ import gsmboard
 from gsmboard.reports import tables
 from gsmboard.scope import Scope
 from gsmboard.stats import intervals
-from gsmboard.wording import CAUSES
+from gsmboard.terms import CAUSES
 from tests.made_up import write_jsonl
 
 SEEDS, SAMPLES = 24, 4

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 import gsmboard
-from gsmboard import wording
+from gsmboard import formatting
 from gsmboard.cli import main
 from gsmboard.reports import tables
 from tests.browser.space_page import TOKEN, SpacePage
@@ -84,7 +84,7 @@ def test_without_scripts_the_leaderboard_has_the_figures_of_the_table_command(br
             for text in (
                 row["model"],
                 *(
-                    f"{wording.percent(row[name])} {wording.interval(row, name) or ''}".strip()
+                    f"{formatting.percent(row[name])} {formatting.interval(row, name) or ''}".strip()
                     for name in ("asp", "pdr")
                 ),
             )

@@ -6,7 +6,7 @@ from gsmboard.errors import GsmboardError
 from gsmboard.fetching.collection import collections, fetch_command
 from gsmboard.pipeline.labels import parse_labels
 from gsmboard.pipeline.shipped import open_catalog
-from gsmboard.wording import CATEGORIES
+from gsmboard.terms import CATEGORIES
 from tests.fetching.authors_files import (
     SETS,
     StudyRun,

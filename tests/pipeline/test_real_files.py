@@ -8,7 +8,7 @@ import gsmboard
 from gsmboard import Board, Scope
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.pipeline.shipped import open_catalog
-from gsmboard.wording import CATEGORIES
+from gsmboard.terms import CATEGORIES
 
 LLAMAS = {"llama-3.1-8b": [87, 34, 9, 8], "llama-3.1-70b": [116, 16, 4, 2]}
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gsmboard import wording
+from gsmboard import formatting
 from gsmboard.reports.charts import export
 from tests.made_up import add_benchmark, add_runs, mostly, questions, write_jsonl
 from tests.reports.typeset import assert_compiles_and_fits, needs
@@ -99,5 +99,5 @@ def test_a_figure_is_drawn_as_png_or_refused_whole(cli, tmp_path, monkeypatch):
 @given(st.integers(0, 8000))
 def test_a_tie_is_rounded_up(right):
     hundredths = (2 * 10_000 * right + 8000) // (2 * 8000)
-    assert wording.percent(right / 8000) == f"{hundredths // 100}.{hundredths % 100:02}%"
-    assert wording.percent(0.86125) == "86.13%"
+    assert formatting.percent(right / 8000) == f"{hundredths // 100}.{hundredths % 100:02}%"
+    assert formatting.percent(0.86125) == "86.13%"

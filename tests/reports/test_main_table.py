@@ -11,6 +11,7 @@ import pytest
 from pytest import approx
 
 import gsmboard
+from gsmboard.formatting import fixed
 from gsmboard.pipeline.edit import edit
 from gsmboard.pipeline.shipped import open_catalog
 from tests.made_up import KINDS, add_benchmark, add_runs, mostly, questions, write_jsonl
@@ -195,7 +196,7 @@ def test_the_guides_four_commands_give_the_runs_the_table_the_test_and_the_curve
     assert sorted(round(run["accuracy"], 4) for run in runs) == entry["accuracy"]
     for model in ("plain", "augmented"):
         last = [run["variant_accuracy"] for run in runs if (run["model"], run["step"]) == (model, 1000)]
-        assert gsmboard.wording.fixed(100 * mean(last), 1) in main.split(f"\n{model} & ")[1].split(" & ")[1]
+        assert fixed(100 * mean(last), 1) in main.split(f"\n{model} & ")[1].split(" & ")[1]
     assert main.count(r"\toprule") == 1 and "2 replicates" in main
     assert_compiles_and_fits(rf"\begin{{table}}{main}\caption{{Ours}}\end{{table}}", tmp_path)
     assert "replicates" in test and re.search(r"p [=<] 0\.", test)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import gsmboard
+from gsmboard.formatting import percent
 from gsmboard.reports import html
 from tests.made_up import mostly, questions, write_benchmark
 from tests.other_benchmarks import write_symbolic
@@ -86,7 +87,7 @@ def test_bars_keep_their_value_labels_on_an_axis_that_fits_them(added):
     parts = board.table(by="perturbation").query("model == @NAME")
     figure = board.figure("perturbations", runs=NAME)
     labels = [note.text for note in figure.layout.annotations if note.text.endswith("%")]
-    assert labels == [gsmboard.wording.percent(pdr, 1) for pdr in parts["pdr"]]
+    assert labels == [percent(pdr, 1) for pdr in parts["pdr"]]
     assert parts["pdr_high"].max() < figure.layout.xaxis.range[1] < parts["pdr_high"].max() + 0.05
     assert board.figure("scatter", runs=["GPT-4", "GPT-3.5-Turbo"]).layout.xaxis.range[0] > 0.5
     assert any("%" in text for bar in board.figure("prompts").data for text in bar.text or ())

@@ -17,7 +17,7 @@ from gsmboard.reports import cards, item_export, run_report, tables
 from gsmboard.reports.site import items as site_items
 from gsmboard.reports.site.folder import Folder
 from gsmboard.scope import Scope
-from gsmboard.wording import CAUSES, HELPS, HURTS
+from gsmboard.terms import CAUSES, HELPS, HURTS
 from tests.made_up import add_runs, write_jsonl
 from tests.ui.drawn import Page, words
 

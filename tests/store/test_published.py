@@ -4,7 +4,7 @@ import pytest
 
 from gsmboard import Board, Scope
 from gsmboard.resources import RESULTS
-from gsmboard.wording import METRICS
+from gsmboard.terms import METRICS
 from tests.made_up import add_benchmark, add_runs, write_run
 
 

@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 
-from gsmboard import Board, wording
+from gsmboard import Board, formatting, terms
 from gsmboard.benchmarks.layouts import read_benchmark
 from gsmboard.formats.perturbation_names import PERTURBATIONS
 from gsmboard.pipeline.shipped import open_catalog
@@ -164,7 +164,7 @@ def test_the_leaderboards_files_say_what_they_hold_and_its_json_is_the_full_tabl
 def test_a_perturbation_has_one_name():
     (leaderboard,) = on_screen.tables(Page("leaderboard").html)
     heat = next(table for table in on_screen.tables(Page("perturbations").html) if table.key == "all-perturbations")
-    assert leaderboard.headers[3:] == heat.headers[1:] == list(map(wording.title, PERTURBATIONS))
+    assert leaderboard.headers[3:] == heat.headers[1:] == list(map(terms.title, PERTURBATIONS))
 
 
 def test_shares_on_pairs_gives_all_four_shares():
@@ -173,4 +173,4 @@ def test_shares_on_pairs_gives_all_four_shares():
     assert shares.headers[2:6] == ["Both correct", "Seed only", "Variant only", "Both wrong"]
     for of_shares, of_counts in zip(shares.rows, counts.rows, strict=True):
         pairs, *four = (float(cell.text.replace(",", "")) for cell in of_counts[1:6])
-        assert [cell.text for cell in of_shares[2:6]] == [wording.percent(count / pairs) for count in four]
+        assert [cell.text for cell in of_shares[2:6]] == [formatting.percent(count / pairs) for count in four]

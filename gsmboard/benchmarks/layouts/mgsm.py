@@ -9,7 +9,7 @@ from gsmboard.benchmarks.perturbations import Perturbation
 from gsmboard.errors import InputError
 from gsmboard.formats.errors import RowError
 from gsmboard.formats.perturbation_names import SEED
-from gsmboard.wording import LANGUAGES
+from gsmboard.terms import LANGUAGES
 
 _UNDERREPRESENTED = ("bn", "sw", "te", "th")  # As the paper groups them.
 PERTURBATIONS = {

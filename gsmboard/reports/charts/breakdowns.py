@@ -7,7 +7,7 @@ from math import ceil
 import pandas as pd
 import plotly.graph_objects as go
 
-from gsmboard import wording
+from gsmboard import formatting, terms
 from gsmboard.reports import tables
 from gsmboard.reports.charts import colours, style
 from gsmboard.reports.charts.overview import hover
@@ -65,7 +65,7 @@ def perturbation_bars(
 
 def _labels(rows: pd.DataFrame, metric: str) -> list[str]:
     figures = tables.records(rows.filter(items=[metric, f"{metric}_min", f"{metric}_max"]))
-    return ["" if row[metric] is None else wording.in_percent(row, metric, 1) for row in figures]
+    return ["" if row[metric] is None else formatting.in_percent(row, metric, 1) for row in figures]
 
 
 def all_perturbation_bars(runs: pd.DataFrame, rows: pd.DataFrame, by: str, metric: str) -> go.Figure:
@@ -75,7 +75,7 @@ def all_perturbation_bars(runs: pd.DataFrame, rows: pd.DataFrame, by: str, metri
     across = min(len(parts), 3 if fits_three_across else 4)
     down = ceil(len(parts) / across)
     height = down * (style.rows_height(runs["name"]) + 75) + 20
-    titles = [style.plain(wording.title(part)) for part in parts]
+    titles = [style.plain(terms.title(part)) for part in parts]
     # The room between two panels holds the left panel's value labels.
     spacing = {"vertical_spacing": 70 / height, "horizontal_spacing": 0.09}
     from plotly.subplots import make_subplots  # Few charts need it, and it is slow to load.
@@ -89,7 +89,7 @@ def all_perturbation_bars(runs: pd.DataFrame, rows: pd.DataFrame, by: str, metri
         figure.add_trace(panel.data[0], **place)
         figure.update_xaxes(panel.layout.xaxis, **place).update_yaxes(panel.layout.yaxis, **place)
         if at + across >= len(parts):
-            figure.update_xaxes(title=wording.column(metric).header, **place)
+            figure.update_xaxes(title=terms.column(metric).header, **place)
         drawn = figure.data[-1]
         labels += [label.update(xref=f"{drawn.xaxis} domain", yref=drawn.yaxis) for label in panel.layout.annotations]
     style.mark_partial_block(figure, runs["block"])
@@ -112,7 +112,7 @@ def heat_map(rows: pd.DataFrame, by: str, metric: str) -> go.Figure:
         for name in ("depth", "label", "hover")
     }
     scale = {"colorscale": _DIVERGING, "zmin": -100} if metric == "pdr" else {"colorscale": _SEQUENTIAL, "zmin": 0}
-    labels = [style.plain(wording.title(part)).replace(" ", "<br>").replace("–", "–<br>") for part in parts]
+    labels = [style.plain(terms.title(part)).replace(" ", "<br>").replace("–", "–<br>") for part in parts]
     heat = go.Heatmap(
         z=100 * cells["depth"].to_numpy(dtype=float),
         x=parts,
@@ -151,7 +151,7 @@ def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], 
             continue
         lengths = style.assured(group, value)
         # A run's name differs from its series' name only by the mark of a doubt, so the bar carries that mark.
-        marks = ["" if own == name else wording.MARKS["doubts"] for own in group["name"]]
+        marks = ["" if own == name else formatting.MARKS["doubts"] for own in group["name"]]
         bar = go.Bar(
             y=group[by],
             x=lengths,
@@ -171,10 +171,10 @@ def grouped_bars(rows: pd.DataFrame, by: str, value: str, names: Sequence[str], 
     legend = sum(20 + 14 * trace.name.count("<br>") for trace in traces)
     return style.figure(
         traces,
-        max(len(parts) * (11 * len(traces) + 14), style.rows_height(map(wording.title, parts))) + legend + 70,
+        max(len(parts) * (11 * len(traces) + 14), style.rows_height(map(terms.title, parts))) + legend + 70,
         showlegend=True,
         xaxis=scale | {"showgrid": True},
-        yaxis=style.row_axis(parts, map(wording.title, parts)),
+        yaxis=style.row_axis(parts, map(terms.title, parts)),
     )
 
 
@@ -204,7 +204,7 @@ def with_value_labels(figure: go.Figure, rows: pd.DataFrame, value: str, series:
         )
         bar.offsetgroup = bar.name
     room_for_labels = (high - low) * 0.15
-    x_axis = {"title": wording.column(value).header, "tickformat": style.PERCENT_TICKS}
+    x_axis = {"title": terms.column(value).header, "tickformat": style.PERCENT_TICKS}
     return figure.update_layout(
         xaxis=x_axis | {"range": [0, high + room_for_labels]}, height=figure.layout.height + 4 * len(rows) + 30
     )
@@ -212,7 +212,7 @@ def with_value_labels(figure: go.Figure, rows: pd.DataFrame, value: str, series:
 
 def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
     """Two runs' difference under each perturbation. A bar is faint where it may be chance."""
-    rows = rows.assign(name=rows["perturbation"].map(wording.title))
+    rows = rows.assign(name=rows["perturbation"].map(terms.title))
     lengths = style.assured(rows, "delta")
     bar = go.Bar(
         y=rows["perturbation"],
@@ -220,7 +220,7 @@ def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
         orientation="h",
         marker={
             "color": list(rows["perturbation"].map(colours.of_parts(rows))),
-            "opacity": [1 if chance == wording.BEYOND_CHANCE else 0.35 for chance in rows["chance"]],
+            "opacity": [1 if chance == terms.BEYOND_CHANCE else 0.35 for chance in rows["chance"]],
         },
         error_x=style.error_bars(rows, "delta", lengths),
         customdata=rows[["perturbation"]],
@@ -237,14 +237,14 @@ def differences(rows: pd.DataFrame, metric: str) -> go.Figure:
 
 def with_both_names(figure: go.Figure, metric: str, first: str, second: str) -> go.Figure:
     """The `differences` of two runs for a paper, where no page says which runs and which metric they are."""
-    what = style.wrapped(f"{wording.column(metric).header} of {first} minus {second}", 90)
+    what = style.wrapped(f"{terms.column(metric).header} of {first} minus {second}", 90)
     caveat = "Lines are 95% intervals over questions, for these two runs. A faint bar may be chance."
     return figure.update_layout(xaxis_title=f"{what}<br>{caveat}", height=figure.layout.height + 30)
 
 
 def prompt_bars(rows: pd.DataFrame, value: str) -> go.Figure:
     """One model's prompts. The paper's five keep their colours from model to model."""
-    known = [wording.prompt_name(name) for name in ("cot", "pot", "ltm", "complex", "comp")]
+    known = [terms.prompt_name(name) for name in ("cot", "pot", "ltm", "complex", "comp")]
     return grouped_bars(rows, "perturbation", value, [*known, *rows["name"]])
 
 
@@ -252,5 +252,5 @@ def one_run(parts: pd.DataFrame, metric: str) -> go.Figure:
     """One run's metric under each perturbation."""
     figure = grouped_bars(parts.assign(name=parts["model"]), "perturbation", metric, list(parts["model"]))
     figure.update_traces(marker_color=list(parts["perturbation"].map(colours.of_parts(parts))))
-    x_axis = {"title": wording.column(metric).header, "range": value_range(parts, metric)}
+    x_axis = {"title": terms.column(metric).header, "range": value_range(parts, metric)}
     return figure.update_layout(xaxis=x_axis | {"tickformat": style.PERCENT_TICKS}, showlegend=False)

@@ -3,10 +3,10 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from gsmboard import wording
+from gsmboard import formatting, terms
 from gsmboard.reports import tables
 from gsmboard.reports.charts import colours, style
-from gsmboard.wording import CATEGORIES, UNKNOWN
+from gsmboard.terms import CATEGORIES, UNKNOWN
 
 _MOST_CROSSES = 60  # More intervals than this would hide the marks; the hover text still has them.
 
@@ -14,10 +14,10 @@ _MOST_CROSSES = 60  # More intervals than this would hide the marks; the hover t
 def hover(rows: pd.DataFrame, *metrics: str) -> list[str]:
     """Each row's name, and its metrics with their intervals."""
     needed = rows.filter(regex=f"^(name|low|high|solved_seeds|{'|'.join(metrics)})")
-    headers = {name: wording.column(name).header for name in metrics}
+    headers = {name: terms.column(name).header for name in metrics}
 
-    def lines(row: wording.Row) -> list[str]:
-        return [style.plain(row["name"]), *(f"{text}: {wording.cell(row, name)}" for name, text in headers.items())]
+    def lines(row: terms.Row) -> list[str]:
+        return [style.plain(row["name"]), *(f"{text}: {formatting.cell(row, name)}" for name, text in headers.items())]
 
     return ["<br>".join(lines(row)) for row in tables.records(needed)]
 
@@ -123,15 +123,15 @@ def pair_stacks(rows: pd.DataFrame, as_shares: bool) -> go.Figure:
     for category in categories:
         shares = rows[category] / rows["pairs"].astype(float)
         if as_shares:
-            labels = [wording.percent(share, 1) for share in shares]
+            labels = [formatting.percent(share, 1) for share in shares]
         else:
-            labels = [wording.fixed(count, 0) for count in rows[category]]
+            labels = [formatting.fixed(count, 0) for count in rows[category]]
         details = zip(rows["name"], rows[category], shares, rows["pairs"], strict=True)
         traces.append(
             go.Bar(
                 y=rows["run_id"],
                 x=shares if as_shares else rows[category],
-                name=wording.title(category),
+                name=terms.title(category),
                 orientation="h",
                 width=style.bar_width(rows["name"]),
                 marker={"color": colours.CATEGORIES[category]},
@@ -142,8 +142,8 @@ def pair_stacks(rows: pd.DataFrame, as_shares: bool) -> go.Figure:
                 textfont={"color": "#111111", "size": 12},
                 customdata=[[run_id, category] for run_id in rows["run_id"]],
                 hovertext=[
-                    f"{style.plain(name)}<br>{wording.title(category)}: {count:,.6g} of {pairs:,} pairs, "
-                    + wording.percent(share, 1)
+                    f"{style.plain(name)}<br>{terms.title(category)}: {count:,.6g} of {pairs:,} pairs, "
+                    + formatting.percent(share, 1)
                     for name, count, share, pairs in details
                 ],
                 hoverinfo="text",

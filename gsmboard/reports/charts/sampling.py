@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from gsmboard import wording
+from gsmboard import terms
 from gsmboard.reports.charts import colours, style
 from gsmboard.reports.charts.overview import hover
 from gsmboard.scope import DECODINGS, PASS_AT_K
@@ -13,7 +13,7 @@ _RULE_COLOURS = dict(zip(DECODINGS, colours.SERIES, strict=False)) | {PASS_AT_K:
 
 def curves(rows: pd.DataFrame, metric: str) -> go.Figure:
     """A metric against the number of samples, with a line for each rule."""
-    rows = rows.assign(name=rows["decoding"].map(wording.title))
+    rows = rows.assign(name=rows["decoding"].map(terms.title))
     traces = [
         go.Scatter(
             x=line["samples"],

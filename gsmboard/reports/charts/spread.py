@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from gsmboard import wording
+from gsmboard import formatting, terms
 from gsmboard.reports.charts import colours, style
 
 _MARKS = {
@@ -27,7 +27,7 @@ def boxes(rows: pd.DataFrame) -> go.Figure:
         marker={"color": colour, "size": 4},
         name="Instance sets",
         hoveron="points",
-        hovertext=[f"Set {instance}: {wording.percent(accuracy, 1)}" for instance, accuracy in texts],
+        hovertext=[f"Set {instance}: {formatting.percent(accuracy, 1)}" for instance, accuracy in texts],
         hoverinfo="text",
     )
     marks = [
@@ -37,7 +37,7 @@ def boxes(rows: pd.DataFrame) -> go.Figure:
             name=label,
             mode="markers",
             marker={"color": shade, "size": 12, "symbol": symbol},
-            hovertext=[f"{label}: {wording.percent(value, 1)}" for value in runs[name]],
+            hovertext=[f"{label}: {formatting.percent(value, 1)}" for value in runs[name]],
             hoverinfo="text",
         )
         for name, (label, symbol, shade) in _MARKS.items()
@@ -55,7 +55,7 @@ def boxes(rows: pd.DataFrame) -> go.Figure:
 def all_boxes(rows: pd.DataFrame) -> go.Figure:
     """The boxes of every perturbation as one figure, for a paper. They share an axis that fits their data."""
     panels = {str(part): boxes(own) for part, own in rows.groupby("perturbation", sort=False)}
-    titles = [style.plain(wording.title(part)) for part in panels]
+    titles = [style.plain(terms.title(part)) for part in panels]
     from plotly.subplots import make_subplots  # Few charts need it, and it is slow to load.
 
     figure = make_subplots(len(panels), 1, shared_xaxes=True, subplot_titles=titles)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from gsmboard import wording
+from gsmboard import terms
 from gsmboard.reports.charts.colours import GREY
 
 _LOWEST_PDR = -1.0  # With few solved seeds, PDR's interval reaches far lower, and would flatten the rest of a chart.
@@ -57,7 +57,7 @@ def rate_axis(title: str) -> dict[str, Any]:
 
 
 def metric_axis(metric: str) -> dict[str, Any]:
-    return rate_axis(wording.column(metric).header) | {"autorangeoptions": {"clipmin": _LOWEST_PDR}}
+    return rate_axis(terms.column(metric).header) | {"autorangeoptions": {"clipmin": _LOWEST_PDR}}
 
 
 def row_axis(keys: Iterable[str], labels: Iterable[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from itertools import cycle
 import pandas as pd
 import plotly.graph_objects as go
 
-from gsmboard import wording
+from gsmboard import formatting, terms, wording
 from gsmboard.board.lines import LINE
 from gsmboard.errors import GsmboardError
 from gsmboard.reports.charts import colours, style
@@ -55,11 +55,11 @@ def family_lines(rows: pd.DataFrame, x: str, metric: str) -> go.Figure:
             )
         )
         listed.add(name)
-    x_axis: dict[str, object] = {"title": wording.column(x).header}
+    x_axis: dict[str, object] = {"title": terms.column(x).header}
     if x == "parameters":
         sizes = [step * 10.0**power for power in range(3, 14) for step in (1, 2, 5)]
-        x_axis |= {"type": "log", "tickvals": sizes, "ticktext": [wording.size(size) for size in sizes]}
-    y_axis = {"title": wording.column(metric).header} if metric == "tokens" else style.metric_axis(metric)
+        x_axis |= {"type": "log", "tickvals": sizes, "ticktext": [formatting.size(size) for size in sizes]}
+    y_axis = {"title": terms.column(metric).header} if metric == "tokens" else style.metric_axis(metric)
     if bands:
         y_axis["title"] = f"{y_axis['title']} (band: ± 1 SD between replicates)"
     return style.figure([*bands, *traces], 480, xaxis=x_axis, yaxis=y_axis, showlegend=True)

@@ -11,7 +11,7 @@ from gsmboard.errors import on_page
 from gsmboard.reports import compare_page, comparison, recipes
 from gsmboard.reports.site.canvas import FileCanvas
 from gsmboard.scope import Scope
-from gsmboard.wording import column
+from gsmboard.terms import column
 
 MOST_RUNS_FOR_ALL_PAIRS = 4
 _ENTRY = Markup('<li><p><a href="{}">{} and {}</a><br>{}</p></li>')

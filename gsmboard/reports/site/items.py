@@ -17,7 +17,7 @@ import msgspec
 import pandas as pd
 import pyarrow as pa
 
-from gsmboard import disk, wording
+from gsmboard import disk, formatting, terms
 from gsmboard.board import Board
 from gsmboard.board import items as board_items
 from gsmboard.board.kept_tables import KeptTables
@@ -110,7 +110,7 @@ class ItemFiles:
         card_files = self._by_family("questions", questions, lambda item: str(cards.card(rows[item], link=link)))
         index = {
             "items": listed,
-            "parts": [[wording.title(part or "question"), colours.of_part(part, group)] for part, group in parts],
+            "parts": [[terms.title(part or "question"), colours.of_part(part, group)] for part, group in parts],
             "cards": card_files,
         }
         return [self._folder.write_data("questions", index), *(name for _, name in card_files)]
@@ -130,7 +130,7 @@ class ItemFiles:
         for batch in board.run_items.response_batches(run_id, scope):
             for sample in tables.records(batch[_OF_A_SAMPLE]):
                 misses = unfit(*[sample[name] for name in _FILTERED_BY])
-                entry = (cards.one_sample(sample), wording.verdict(sample["score"]), sample["answer"], misses)
+                entry = (cards.one_sample(sample), formatting.verdict(sample["score"]), sample["answer"], misses)
                 kept = {"sample": sample["sample"], "score": sample["score"], "counted": sample["counted"]}
                 places[sample["item"]].append(waiting.tell())
                 pickle.dump(kept | {"entry": entry}, waiting)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 
-from gsmboard import wording
+from gsmboard import terms
 from gsmboard.reports import pages
 from gsmboard.reports.figures import MOST_RUNS
 from gsmboard.reports.site import comparisons
@@ -58,7 +58,7 @@ def of_benchmark(new_page: NewPage, scope: Scope) -> Iterator[FileCanvas]:
 
 
 def _titled(*values: str) -> dict[str, str]:
-    return {value: wording.title(value) for value in values}
+    return {value: terms.title(value) for value in values}
 
 
 def _every_choice(new_page: NewPage, page: str, *controls: Control) -> Iterator[tuple[FileCanvas, tuple[str, ...]]]:
