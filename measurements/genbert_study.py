@@ -27,11 +27,12 @@ VARIANTS = {
     "GenBERT+ND-LM-RS": "--generated numeric --no-mlm --no-random-shift",
 }
 SCALE = "--batch-size 256 --learning-rate 3e-4 --mlm-batch-size 16 --random-shift"
-# The preset as it is, and at the paper's highest rate, to see whether ours is what harms reading.
-SMALL = {"GenBERT-small": "", "GenBERT-small-slow": "--learning-rate 6e-5"}
+SMALL = "GenBERT-small"  # The preset as it is.
+# Brief trainings at the preset's rate and at a tenth of it, to see whether that rate is what harms reading.
+BRIEF = {f"GenBERT-brief-{rate}": f"--count 24000 --learning-rate {rate}" for rate in ("3e-4", "3e-5")}
 FINE_TUNING_RATES = ("1e-4", "3e-5", "1e-5")  # The preset's, and two lower ones.
 FINE_TUNING_EPOCHS = {"SQuAD": 6, "DROP": 3}
-TRAIN = ("train", "genbert", "--preset", "small", "--save-steps", 1000)
+TRAIN = ("train", "genbert", "--preset", "small", "--save-steps", 250)
 _ANSWERED_AT_ONCE = 128
 
 
@@ -40,15 +41,16 @@ def fine_tuned(name: str, data: str, rate: str) -> str:
 
 
 def pre_train(given: argparse.Namespace, name: str) -> None:
-    own = SMALL[name] if name in SMALL else f"--count {given.count} {SCALE} {VARIANTS[name]}"
+    at_scale = {variant: f"--count {given.count} {SCALE} {options}" for variant, options in VARIANTS.items()}
+    own = (at_scale | BRIEF | {SMALL: ""})[name]
     start = ("--encoder", given.encoder, "--mlm-text", given.mlm_text)
     command(*TRAIN, *start, *own.split(), "--out", given.work / "models" / name)
     answer(given, name, (*VALIDATION, *GENERATED, *ZERO_SHOT))
 
 
-def fine_tune(given: argparse.Namespace, name: str, data: str) -> None:
+def fine_tune(given: argparse.Namespace, name: str, data: str, rates: Iterable[str]) -> None:
     models, file = given.work / "models", given.work / "sets" / f"{data.lower()}-train.jsonl"
-    for rate in FINE_TUNING_RATES[:1] if name in SMALL else FINE_TUNING_RATES:
+    for rate in rates:
         tuned = fine_tuned(name, data, rate)
         settings = ("--epochs", FINE_TUNING_EPOCHS[data], "--learning-rate", rate)
         command(*TRAIN, "--encoder", models / name, "--data", file, *settings, "--out", models / tuned)
@@ -86,15 +88,18 @@ def main() -> None:
     parser.add_argument("--count", type=int, required=True, help="Pre-training examples of each kind.")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="How many models train at once.")
     parser.add_argument("--seeds", type=int, help="Answer only the first N of each test set, for a trial.")
-    parser.add_argument("--model", choices=[*VARIANTS, *SMALL], help="Only this one.")
+    parser.add_argument("--model", choices=[*VARIANTS, SMALL, *BRIEF], help="Only this one.")
     given = parser.parse_args()
     use_store_in(given.work)
     if given.model:
         pre_train(given, given.model)
-        for data in FINE_TUNING_EPOCHS:
-            fine_tune(given, given.model, data)
+        if given.model in VARIANTS:
+            for data in FINE_TUNING_EPOCHS:
+                fine_tune(given, given.model, data, FINE_TUNING_RATES)
+        if given.model in BRIEF:
+            fine_tune(given, given.model, "SQuAD", FINE_TUNING_RATES[:1])
         return
-    names = list(dict.fromkeys((FULL, *VARIANTS, *SMALL)))  # The longest first.
+    names = list(dict.fromkeys((FULL, *VARIANTS, SMALL, *BRIEF)))  # The longest first.
     with ThreadPoolExecutor(given.jobs) as pool:
         codes = pool.map(lambda name: _in_its_own_process(given.work, name), names)
     if failed := [name for name, code in zip(names, codes, strict=True) if code]:

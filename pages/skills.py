@@ -30,9 +30,8 @@ NO_FAMILY = "(none)"
 NOTES = {
     "GenBERT": "ND is pre-training on numeric exercises, and TD on passages. -LM is without masked language modelling, "
     "-DT without digit tokens, and -RS without random shift. +DROP is fine-tuning on DROP, and plain GenBERT has "
-    "untrained heads. To add any that are missing, run: gsmboard fetch examples. "
-    "These are small models, trained briefly: a blind choice is right on about 30% of the questions "
-    "that pick a term. For reference, with BERT-base and millions of examples, "
+    "untrained heads. GenBERT-small is the preset for two cores. To add any that are missing, run: gsmboard fetch "
+    "examples. These are small models, pre-trained on easy questions only. For reference, with BERT-base, "
     "Geva et al. 2020 (arXiv:2004.04487) report a DROP F1 of 49.3 without pre-training, and 72.3 with ND and TD."
 }
 

@@ -60,7 +60,7 @@ from gsmboard.train.settings import Data
 @click.option(
     "--random-shift/--no-random-shift",
     default=None,
-    help="Shift the positions of short inputs at random. By default on in pre-training.",
+    help="Shift the positions of short inputs at random. By default on in the paper preset's pre-training.",
 )
 @click.option(
     "--mlm-text",
@@ -99,11 +99,11 @@ def genbert(
     paper   1M numeric exercises alone                        800    6e-5           60
             2.5M questions on passages, with or without them  240    1e-5           5
             fine-tuning                                       16     3e-5           30
-    small   30,000 of each kind, with no hard passages        32     2e-4           1
+    small   100,000 easy ones of each kind                    48     3e-4           1
             fine-tuning                                       32     1e-4           1
 
-    paper is close to the authors' repository. To train on numeric data first, as they do, run with --generated numeric,
-    and pass its folder as the next --encoder. small has no dropout. These are the departures:
+    small has no dropout or random shift. paper is close to the authors' repository. To train on numeric data first, as
+    they do, run with --generated numeric, and pass its folder as the next --encoder. These are the departures:
 
     \b
     - The encoder gets segment ids. Theirs gets none.

@@ -35,11 +35,11 @@ def add_examples(catalog: Catalog, models: Sequence[str] = (), progress: Progres
 
 
 def _of_models(models: Sequence[str]) -> list[ExampleFile]:
-    """The examples that these names mean. A name that is no model's means every model that starts with it."""
+    """The examples that these names mean. A name that is no model's or family's means all that start with it."""
     every = examples.listed_in(examples.TO_FETCH)
     chosen = []
     for name in models:
-        found = [each for each in every if each.model.casefold() == name.casefold()]
+        found = [each for each in every if name.casefold() in _names_of(each)]
         if not found:
             found = [each for each in every if each.model.casefold().startswith(name.casefold())]
         if not found:
@@ -47,6 +47,10 @@ def _of_models(models: Sequence[str]) -> list[ExampleFile]:
             raise GsmboardError(f"No example to add is of a model named {name!r}. Choose from {choices}.")
         chosen += found
     return list(dict.fromkeys(chosen)) or every
+
+
+def _names_of(example: ExampleFile) -> set[str]:
+    return {example.model.casefold(), example.labels().get("family", example.model).casefold()}
 
 
 def _add_benchmark(path: Path, catalog: Catalog) -> None:

@@ -118,9 +118,12 @@ def family_leaders(variants: pd.DataFrame) -> str | None:
     if known.empty:
         return None
     best = known.loc[known.groupby("benchmark")["accuracy"].idxmax(), ["name", "benchmark", "accuracy", "accuracy_max"]]
-    leaders = [f"{row['name']} on {row['benchmark']} ({rate(row, 'accuracy', 1)})" for row in tables.records(best)]
+    leads: dict[str, list[str]] = {}
+    for row in tables.records(best):
+        leads.setdefault(row["name"], []).append(f"{row['benchmark']} ({rate(row, 'accuracy', 1)})")
+    leaders = "; ".join(f"{name} on {listed(benchmarks)}" for name, benchmarks in leads.items())
     as_known = ", by the verdicts that are known" if known["accuracy_max"].notna().any() else ""
-    return f"The best of this family{as_known}: {listed(leaders)}. A lead may be chance: Compare tests it."
+    return f"The best of this family{as_known}: {leaders}. A lead may be chance: Compare tests it."
 
 
 def costliest(parts: pd.DataFrame, by: str, drops: pd.DataFrame) -> str | None:

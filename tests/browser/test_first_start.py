@@ -42,10 +42,11 @@ def test_a_point_on_sampling_leads_to_its_questions(first_start, browse):
 
 def test_a_bar_on_skills_leads_to_its_questions(first_start, browse):
     visitor = browse(first_start, "skills").sees("Accuracy by number of terms", "runs with skill figures are shown")
+    visitor.sees("GenBERT+ND+TD (example) on numeric-easy-600 (80.3%), passages-easy-200 (88.6%) and stories-200")
     ablations = visitor.sees("The GenBERT family, side by side").page.get_by_test_id("stPlotlyChart").first
-    for marks in (".bars .point", ".errorbar"):  # Three models on one test set.
-        expect(ablations.locator(marks)).to_have_count(3)
-    expect(ablations.locator(".legend .traces")).to_have_count(3)
+    for marks in (".bars .point", ".errorbar"):  # One model on three test sets, and another on two.
+        expect(ablations.locator(marks)).to_have_count(5)
+    expect(ablations.locator(".legend .traces")).to_have_count(2)
     assert "facet=" in visitor.click_mark(1, ".bars .point", 0).sees("What exactly", "Skill, type or size:").address
 
 

@@ -61,7 +61,7 @@ def test_a_model_is_found_whatever_its_spelling(typed, meant):
         (["gsm-plus-paper", "--model", "claude"], 1, "no model named 'claude'. Choose from GPT-4, GPT-3.5-Turbo, "),
         (["gsm-plus-paper", "--model", "abel-7"], 1, "fits several models. Choose from Abel-7B and Abel-70B."),
         (["gsm-plus-paper", "--model", "mammoth-7b"], 1, "MAmmoTH-7B cannot be fetched: the authors released no"),
-        (["--list"], 0, "37 more example runs"),
+        (["--list"], 0, "40 more example runs"),
         (["--list"], 0, "Do not train on these responses."),
         (["gsm-plus-paper", "--list"], 0, "Without MetaMath-Mistral: "),
     ],

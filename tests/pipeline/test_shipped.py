@@ -33,7 +33,7 @@ def test_a_first_start_grades_nothing_and_writes_nothing_into_the_package(with_s
     before = stamps(RESULTS)
     result = cli("table", "--format", "json")
     rows = [row for row in json.loads(result.stdout) if row["source"] != "published"]
-    assert (len(rows), result.stderr) == (12, "")
+    assert (len(rows), result.stderr) == (14, "")
     assert {(row["example"], row["coverage"], row["kind"], row["doubts"]) for row in rows} == {(True, 1, "open", None)}
     settings = [run.record.settings for run in open_catalog().runs()]
     assert all("revision" in each and each.keys() & {"quantisation", "dtype"} for each in settings)
@@ -147,7 +147,7 @@ def test_a_bare_table_fits_a_small_terminal_and_sums_up_the_examples(with_shippe
     lines = text.splitlines()
     assert len(lines) <= 60 and max(map(len, lines)) <= 80
     assert "GPT-4" in text and "SmolLM2" not in text
-    assert lines[-1] == "12 example runs of small models: gsmboard table --examples"
+    assert lines[-1] == "14 example runs of small models: gsmboard table --examples"
 
 
 def test_a_bare_table_has_the_users_runs_and_names_commands_for_the_rest(with_shipped, cli):
@@ -157,7 +157,7 @@ def test_a_bare_table_has_the_users_runs_and_names_commands_for_the_rest(with_sh
     commands = [line.partition(": gsmboard ")[2].split() for line in text.splitlines() if ": gsmboard " in line]
     flaws, *_, only_examples = (cli(*command).stdout for command in commands)
     assert "52.52" in flaws
-    assert only_examples.count("(example)") == 12 and "mine" not in only_examples
+    assert only_examples.count("(example)") == 14 and "mine" not in only_examples
 
 
 def test_a_users_run_stands_beside_them_on_their_benchmark(with_shipped, tmp_path):
@@ -178,3 +178,23 @@ def test_the_shipped_reward_models_beat_one_sample_and_the_majority(with_shipped
     trained = ways.loc[["Best by orm-from-larger", "Best by prm"]]
     assert (trained["accuracy"] >= ways.loc["One sample", "accuracy"] + 0.05).all()
     assert (trained["over_majority_low"] > 0).all()
+
+
+def test_a_shipped_genbert_answers_easy_passages_and_its_report_names_what_breaks_it(with_shipped, cli):
+    runs = Board().table().query("model == 'GenBERT+ND+TD'").set_index("benchmark")
+    assert runs.loc["passages-easy-200", "accuracy_low"] >= 0.7
+    report = " ".join(cli("report", runs.loc["stories-200", "run_id"]).stdout.split())
+    assert "8 changes of 8 hurt it beyond chance: digit expansion" in report
+
+
+def test_every_benchmark_that_a_release_shipped_is_still_there_for_the_users_runs_on_it(with_shipped):
+    released = {"numeric-200", "numeric-600", "passages-120", "stories-50", "stories-80", "stories-200"}
+    assert released <= open_catalog().benchmarks.available().keys()
+
+
+def test_a_familys_name_adds_all_of_it_though_one_of_its_models_has_that_name(monkeypatch):
+    listed = [each for each in EVERY_EXAMPLE if each.benchmark in ("numeric-easy-600", "stories-50")]
+    few = [each for each in listed if each.model in ("GenBERT", "GenBERT+ND", "GenBERT+ND-LM", "SmolLM2-135M-Instruct")]
+    monkeypatch.setattr(examples, "listed_in", lambda folder: few)
+    assert [each.model for each in add_examples(open_catalog(), ["genbert+nd"])] == ["GenBERT+ND"]
+    assert {each.model for each in add_examples(open_catalog(), ["genbert"])} == {"GenBERT", "GenBERT+ND-LM"}

@@ -68,8 +68,8 @@ def test_the_newest_run_is_given_by_the_leaders_figure_and_not_under_its_date(ho
 
 
 def test_a_scoring_that_changes_nothing_or_leaves_no_figures_says_so():
-    page = Page("skills", benchmark="passages-120", decoding="best-of-n", critical_thinking="no")
-    page.sees("This scoring leaves 3 runs without figures. Best-of-n needs", "No chosen run has this under this")
+    page = Page("skills", benchmark="passages-easy-200", decoding="best-of-n", critical_thinking="no")
+    page.sees("This scoring leaves 2 runs without figures. Best-of-n needs", "No chosen run has this under this")
     page.sees("this view has no unanswerable variants", "No run here has several samples")
 
 

@@ -1,7 +1,7 @@
 """GenBERT (Geva et al. 2020, arXiv:2004.04487): an encoder that learns numerical skills from generated data.
 
-The input is `[CLS] question [SEP] passage [SEP]`. In pre-training, position ids shift by a random amount within the
-limit.
+The input is `[CLS] question [SEP] passage [SEP]`. With random shift, its position ids move by a random amount within
+the limit.
 
 A type head on `[CLS]` chooses among a span of the passage, a span of the question, and a decoder. The decoder runs the
 encoder's layers from `[SOS]` to `[EOS]`, and each layer's attention serves both the answer and the input. Encoder and

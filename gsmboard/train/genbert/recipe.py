@@ -30,7 +30,7 @@ class Recipe:
 
 
 _PAPER = Recipe()
-# Each example is seen once, so dropout would only slow the learning.
+# Each example is seen once, so dropout would only slow the learning. So does the shift, at this scale.
 _SMALL = Recipe(
     encoder="sentence-transformers/all-MiniLM-L6-v2",
     numeric=100_000,

@@ -55,7 +55,7 @@ def same_weights(first, second):
 
 
 def test_a_killed_pre_training_resumes_to_the_same_weights_and_its_loss_falls(train, monkeypatch):
-    options = ("--count", 72, "--mlm-text", "text.txt", "--save-steps", 4)
+    options = ("--count", 72, "--random-shift", "--mlm-text", "text.txt", "--save-steps", 4)
     train(*options, out="whole")
     losses = list(record("whole")["results"]["training_loss"].values())
     assert len(losses) == 12 and sum(losses[-4:]) < 0.9 * sum(losses[:4])
@@ -76,7 +76,7 @@ def test_a_killed_pre_training_resumes_to_the_same_weights_and_its_loss_falls(tr
     assert drawn[11:] == list(range(4, 12)) and same_weights("whole", "model")
 
 
-@pytest.mark.parametrize("switch", ["--no-digit-tokens", "--no-random-shift", "--no-mlm", "--generated=numeric"])
+@pytest.mark.parametrize("switch", ["--no-digit-tokens", "--random-shift", "--no-mlm", "--generated=numeric"])
 def test_each_switch_changes_what_is_learnt(train, switch):
     for out, more in (("with", ()), ("without", (switch,))):
         train("--count", 12, "--mlm-text", "text.txt", *more, out=out)
