@@ -92,7 +92,7 @@ def test_the_site_has_the_shipped_examples_until_it_has_a_run_of_the_users(deplo
     add_examples(open_catalog(), ["GenBERT+ND-LM-RS"])
     deploy()
     assert {re.match(r"\w+", name)[0] for name in index()["runs"]} == {"SmolLM2", "tiny", "GenBERT"}
-    assert len(index()["runs"]) == 12
+    assert len(index()["runs"]) == 14
     deploy("--include", "a")
     assert index()["runs"] == ["a"]
 

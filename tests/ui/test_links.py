@@ -154,7 +154,7 @@ def test_skills_sets_a_familys_variants_side_by_side_with_intervals(cli, tmp_pat
         for run in gsmboard.ingest(write_jsonl(tmp_path / "runs.jsonl", answered)):
             cli("label", run.run_id, "--family", "others" if run.model == "other" else "ablated")
     page = Page("skills", variants="ablated")
-    assert "this family: full on first (100.0%) and full on second (100.0%)" in page.text
+    assert "this family: full on first (100.0%) and second (100.0%)" in page.text
     bars = json.loads(page.figures[0])["data"]
     assert [(bar["name"], bar["y"], "error_x" in bar) for bar in bars] == [
         (name, ["first", "second"], True) for name in ("full", "half")
